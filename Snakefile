@@ -1,0 +1,30 @@
+# ontotail: predict labels from a large ontology, above all the rare ones.
+#
+# config.yaml lists every setting. Each file in rules/ is one stage.
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+include: "rules/common.smk"
+
+
+report: "rules/report.rst"
+
+
+rule all:
+    default_target: True
+    input:
+        collect("{tree}/report.html", tree=TREES),
+        collect("{tree}/tables/table1.tsv", tree=TREES),
+
+
+include: "rules/download.smk"
+include: "rules/dataset.smk"
+include: "rules/search.smk"
+include: "rules/train.smk"
+include: "rules/grid.smk"
+include: "rules/evaluate.smk"
+include: "rules/provenance.smk"
+include: "rules/report.smk"

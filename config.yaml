@@ -1,0 +1,84 @@
+# Every setting, with its default. Your own file overlays this one, key by key.
+# Relative paths start at the working directory (--directory).
+
+task: protein # GO terms from protein sequence
+seed: 0 # fixes the split, training and bootstrap; a list repeats the analysis
+preset: null # a file in presets/, laid under your own settings
+reproduce: null # an earlier run's provenance.json: use its settings and exactly its inputs
+models: [blast, flat, weighted, bayesian] # the best hit's terms, and the CNN with each head
+
+data: # each a path or a URL, compressed or not; null downloads it
+  sequences: null # protein FASTA
+  annotations: null # GAF, or a table of protein and term
+  ontology: null # OBO
+
+download:
+  taxon: 9606 # the organism's NCBI taxonomy id
+  mnemonic: HUMAN # its UniProt mnemonic, which also names its GAF from release 2026-06-19
+  gaf_name: goa_human # the name of its GAF in earlier releases
+  uniprot_release: "2019_01" # YYYY_NN, or current
+  go_release: "2018-07-02" # the date of a GO release, or current
+  store: ~/.local/share/ontotail/store # downloads are kept here by SHA-256
+  attempts: 5 # tries for each request
+  servers: # change these to use a mirror
+    uniprot_archive: https://ftp.uniprot.org/pub/databases/uniprot/previous_releases # old releases
+    uniprot_rest: https://rest.uniprot.org # the current release
+    go_archive: https://release.geneontology.org # dated releases
+    go_current: https://current.geneontology.org # current annotations
+    go_ontology: https://purl.obolibrary.org/obo/go # the current ontology
+
+labels:
+  evidence: [EXP, IDA, IPI, IMP, IGI, IEP, TAS, IC] # annotations with other codes are dropped
+  relations: [is_a, part_of] # annotations propagate up these edges
+  min_positives: 5 # a term is predicted if this many training proteins carry it
+
+split:
+  method: random # random, or file
+  file: null # a table of id and split (train, valid, test)
+  valid: 0.1 # the share of proteins for validation, in a random split
+  test: 0.1 # the share for testing
+
+search:
+  tool: blast # blast, or diamond (far faster)
+  from_path: false # true uses the aligner on PATH even under --sdm conda
+  shards: 16 # parallel BLAST jobs
+  max_evalue: 10 # the aligner reports hits up to this E-value
+  max_hits: 250 # training hits kept for each protein
+  neighbour_evalue: 10 # the best hit is a protein's neighbour up to this E-value
+
+train:
+  device: auto # auto uses a GPU that torch sees; cuda also requests one, and the CUDA env; or cpu
+  batch_size: 64 # proteins in a step
+  max_epochs: 100 # an upper limit
+  patience: 6 # stop after this many epochs with no better validation score
+
+cnn: # the paper's Table 8; the weighted head takes the flat head's values
+  flat:
+    learning_rate: 0.001 # for Adam
+    filters: 64 # the paper's "embedding size"
+    hidden: 512 # the paper's "middle layer size"
+    keep_probability: 0.7 # one minus the dropout rate
+  weighted:
+    learning_rate: 0.001 # for Adam
+    filters: 64 # convolution filters
+    hidden: 512 # width of the dense layer
+    keep_probability: 0.7 # one minus the dropout rate
+  bayesian:
+    learning_rate: 0.001 # for Adam
+    filters: 128 # convolution filters
+    hidden: 512 # width of the dense layer
+    keep_probability: 0.7 # one minus the dropout rate
+
+grid: # the paper's Table 7
+  enabled: false # true trains every combination for each head, and keeps the best on validation
+  learning_rate: [0.1, 0.01, 0.001, 0.0001, 0.00001] # values to try
+  filters: [64, 128, 256] # values to try
+  hidden: [128, 256, 512] # values to try
+  keep_probability: [0.5, 0.7, 0.8, 0.9, 1.0] # values to try
+
+evaluate:
+  bootstrap_samples: 500 # resamples of the test set behind each interval
+
+report:
+  term: null # the term whose ancestors Figure 1 draws; null picks a rare one
+  dpi: 200 # resolution of the PNG figures

@@ -1,0 +1,6 @@
+# The fast aligner.
+channels:
+  - conda-forge
+  - bioconda
+dependencies:
+  - diamond=2.1.3

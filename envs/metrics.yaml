@@ -1,0 +1,10 @@
+# Metrics and result tables.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12.15
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - scipy=1.18.1
+  - xopen=2.1.0
+  - numba=0.68.0

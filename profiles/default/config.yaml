@@ -1,0 +1,2 @@
+# Snakemake picks this up by itself. After a kill, redo whatever was under way.
+rerun-incomplete: true

@@ -1,0 +1,112 @@
+# BLAST and DIAMOND, with the same columns out. Only flags that BLAST 2.7.1 has are used.
+#
+# In:  results/search/proteins.fasta, and BLAST's shards of it
+# Out: results/search/TOOL/hits/SHARD.tsv.gz, results/search/TOOL/version.txt
+#
+# Hits go through gzip, which fails on a full disk and whose checksum shows a file that was cut.
+# Paths stay relative, since BLAST cannot open a database with a space in its path.
+
+HIT_COLUMNS = "qseqid sseqid evalue bitscore score nident length qstart qend"
+DATABASE_SIZE = 10_000_000  # residues, about a human proteome; E-values are relative to it
+
+
+rule blast_database:
+    input:
+        fasta="results/search/proteins.fasta",
+    output:
+        database=directory("results/search/blast/database"),
+        version="results/search/blast/version.txt",
+    log:
+        "results/logs/blast_database.log",
+    benchmark:
+        "results/benchmarks/blast_database.tsv"
+    localrule: True
+    conda:
+        aligner_env("blast")
+    threads: 1
+    resources:
+        mem_mb=scaled(200, 5),
+        runtime=scaled(5, 0.01),
+    shell:
+        r"""
+        blastp -version >{output.version:q}
+        makeblastdb \
+            -in {input.fasta:q} \
+            -dbtype prot \
+            -out {output.database:q}/proteins \
+            2>&1 | tee {log:q}
+        """
+
+
+rule blast:
+    input:
+        queries="results/search/blast/queries/{shard}.fasta",
+        subjects="results/search/proteins.fasta",
+        database="results/search/blast/database",
+    output:
+        hits="results/search/blast/hits/{shard}.tsv.gz",
+    log:
+        "results/logs/blast/{shard}.log",
+    benchmark:
+        "results/benchmarks/blast/{shard}.tsv"
+    conda:
+        aligner_env("blast")
+    threads: 1
+    resources:
+        mem_mb=scaled(600, 30),
+        runtime=search_minutes(4, SHARDS["blast"]),
+    params:
+        columns=f"6 {HIT_COLUMNS}",
+        database_size=DATABASE_SIZE,
+        evalue=config["search"]["max_evalue"],
+    shell:
+        r"""
+        blastp \
+            -query {input.queries:q} \
+            -db {input.database:q}/proteins \
+            -dbsize {params.database_size:q} \
+            -evalue {params.evalue:q} \
+            -max_target_seqs 10000000 \
+            -max_hsps 1 \
+            -outfmt {params.columns:q} \
+            -num_threads {threads} \
+            2>{log:q} | gzip -n >{output.hits:q}
+        """
+
+
+# One job: DIAMOND indexes the database anew in every call, and uses many threads well.
+rule diamond:
+    input:
+        subjects="results/search/proteins.fasta",
+    output:
+        hits="results/search/diamond/hits/0.tsv.gz",
+        version="results/search/diamond/version.txt",
+    log:
+        "results/logs/diamond.log",
+    benchmark:
+        "results/benchmarks/diamond.tsv"
+    conda:
+        aligner_env("diamond")
+    threads: 8
+    resources:
+        mem_mb=scaled(1000, 100),
+        runtime=search_minutes(0.1),
+    params:
+        columns=HIT_COLUMNS.split(),
+        database_size=DATABASE_SIZE,
+        evalue=config["search"]["max_evalue"],
+    shell:
+        r"""
+        diamond --version >{output.version:q}
+        diamond blastp \
+            --query {input.subjects:q} \
+            --db {input.subjects:q} \
+            --dbsize {params.database_size:q} \
+            --evalue {params.evalue:q} \
+            --very-sensitive \
+            --max-target-seqs 0 \
+            --outfmt 6 {params.columns:q} \
+            --threads {threads} \
+            --tmpdir {resources.tmpdir:q} \
+            2>{log:q} | gzip -n >{output.hits:q}
+        """

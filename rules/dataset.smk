@@ -1,0 +1,90 @@
+# From the input files to a labelled, split data set.
+#
+# In:  sequences, annotations, ontology, and perhaps a split file
+# Out: results/proteins/   the annotated proteins, shared by all seeds
+#      RUN/dataset/        instances, labels, edges, annotations, and a summary of what was dropped
+
+
+rule proteins:
+    input:
+        sequences=source("sequences"),
+        annotations=source("annotations"),
+        ontology=source("ontology"),
+        records=collect("results/inputs/{kind}.json", kind=config["data"]),
+    output:
+        sequences="results/proteins/sequences.parquet",
+        annotations="results/proteins/annotations.parquet",
+        terms="results/proteins/terms.parquet",
+        edges="results/proteins/edges.parquet",
+        record="results/proteins/proteins.json",
+    log:
+        "results/logs/proteins.log",
+    benchmark:
+        "results/benchmarks/proteins.tsv"
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(600, 50),
+        runtime=scaled(5, 0.05),
+    params:
+        ontotail=ontotail,
+        folder=output_folder,
+        evidence=sorted(config["labels"]["evidence"]),
+        code=code("proteins"),
+    shell:
+        r"""
+        {params.ontotail} proteins \
+            --sequences={input.sequences:q} \
+            --annotations={input.annotations:q} \
+            --ontology={input.ontology:q} \
+            --evidence {params.evidence:q} \
+            --folder {params.folder:q} \
+            2>&1 | tee {log:q}
+        """
+
+
+rule dataset:
+    input:
+        proteins=rules.proteins.output,
+        split=source("split") if config["split"]["file"] else [],
+        record="results/inputs/split.json" if config["split"]["file"] else [],
+    output:
+        tables=dataset_files(),
+        sequences="{run}/dataset/sequences.parquet",
+        summary="{run}/dataset/summary.tsv",
+    log:
+        "{run}/logs/dataset.log",
+    benchmark:
+        "{run}/benchmarks/dataset.tsv"
+    # Before the long search, so that a fault in the split or the labels shows at once.
+    priority: 10
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(500, 60),
+        runtime=scaled(5, 0.05),
+    params:
+        ontotail=ontotail,
+        proteins=input_folder("proteins"),
+        folder=output_folder,
+        settings=lambda wildcards: json.dumps(
+            {
+                "seed": RUNS[wildcards.run],
+                "valid": config["split"]["valid"],
+                "test": config["split"]["test"],
+                "relations": sorted(config["labels"]["relations"]),
+                "min_positives": config["labels"]["min_positives"],
+            }
+        ),
+        code=code("dataset"),
+    shell:
+        r"""
+        {params.ontotail} dataset \
+            --proteins {params.proteins:q} \
+            --split-file {input.split:q} \
+            --settings {params.settings:q} \
+            --folder {params.folder:q} \
+            2>&1 | tee {log:q}
+        """

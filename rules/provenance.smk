@@ -1,0 +1,42 @@
+# Record all that is needed to repeat a run.
+#
+# In:  the records that each stage left of its inputs and software
+# Out: TREE/provenance.json
+
+
+rule provenance:
+    input:
+        inputs=collect("results/inputs/{kind}.json", kind=INPUTS.kinds),
+        proteins="results/proteins/proteins.json",
+        aligner=f"results/search/{TOOL}/version.txt",
+        trainings=training_records,
+        evaluation=lambda wildcards: f"{first_run(wildcards)}/evaluation/software.json",
+    output:
+        provenance="{tree}/provenance.json",
+    log:
+        "{tree}/logs/provenance.log",
+    benchmark:
+        "{tree}/benchmarks/provenance.tsv"
+    localrule: True
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(200),
+        runtime=scaled(5),
+    params:
+        ontotail=ontotail,
+        run=run_record,
+        code=code("provenance"),
+    shell:
+        r"""
+        {params.ontotail} provenance \
+            --run {params.run:q} \
+            --inputs {input.inputs:q} \
+            --proteins {input.proteins:q} \
+            --aligner {input.aligner:q} \
+            --trainings {input.trainings:q} \
+            --evaluation {input.evaluation:q} \
+            --provenance {output.provenance:q} \
+            2>&1 | tee {log:q}
+        """

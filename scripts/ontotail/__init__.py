@@ -1,0 +1,1 @@
+"""Predict labels from a large ontology, above all the rare ones."""

@@ -1,0 +1,59 @@
+"""Parsing the command line, and turning failures into messages and exit codes."""
+
+import argparse
+import importlib
+import logging
+import sys
+from collections.abc import Callable, Sequence
+
+from ontotail.errors import OntotailError
+
+COMMANDS = {
+    "run": "run the workflow; takes Snakemake's arguments",
+    "demo": "run the workflow on a bundled excerpt of the human data",
+    "init": "write a commented config file to start from",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """The `ontotail` command."""
+    parser = argparse.ArgumentParser(
+        prog="ontotail",
+        description="Predict labels from a large ontology, above all the rare ones.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        commands.add_parser(name, help=purpose, add_help=False)
+    args, rest = parser.parse_known_args(argv)
+    if args.version:
+        print("ontotail", importlib.import_module("ontotail.launch.code").VERSION)
+        return 0
+    if args.command is None:
+        parser.error("choose a command")
+    command = importlib.import_module(f"ontotail.cli.{args.command}")
+    parser = argparse.ArgumentParser(
+        prog=f"ontotail {args.command}", description=command.__doc__, allow_abbrev=False
+    )
+    return _guarded(lambda: command.main(parser, rest))
+
+
+def step(argv: Sequence[str]) -> int:
+    """One of the commands in `steps`, as a rule calls it."""
+    name, *rest = argv
+    command = importlib.import_module(f"ontotail.cli.steps.{name}")
+    parser = argparse.ArgumentParser(prog=name, description=command.__doc__)
+    command.arguments(parser)
+    return _guarded(lambda: command.run(parser.parse_args(rest)))
+
+
+def _guarded(action: Callable[[], int | None]) -> int:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("ontotail").setLevel(logging.INFO)
+    try:
+        return action() or 0
+    except (OntotailError, OSError) as error:
+        print(f"ontotail: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""The commands that rules call. Each has `arguments(parser)` and `run(args)`."""

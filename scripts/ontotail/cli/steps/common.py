@@ -1,0 +1,23 @@
+"""What several steps share."""
+
+import argparse
+import importlib.metadata
+import platform
+import sys
+from pathlib import Path
+
+# By the name they are imported under.
+_LIBRARIES = ("Bio", "goatools", "numba", "numpy", "pandas", "pyarrow", "scipy", "torch")
+
+
+def paths(parser: argparse.ArgumentParser, *names: str, many: bool = False) -> None:
+    """Add a required option that takes a path, or `many`, for each name."""
+    for name in names:
+        parser.add_argument(f"--{name}", type=Path, required=True, nargs="+" if many else None)
+
+
+def software() -> dict[str, str]:
+    """The versions of Python and of the libraries that this job has used."""
+    used = ("biopython" if name == "Bio" else name for name in _LIBRARIES if name in sys.modules)
+    versions = {name: importlib.metadata.version(name) for name in used}
+    return {"python": platform.python_version(), **versions}

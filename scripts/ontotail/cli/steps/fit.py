@@ -1,0 +1,41 @@
+"""Fit one method, and score the validation and test sets."""
+
+import argparse
+import importlib
+import json
+from pathlib import Path
+
+from ontotail.cli.steps.common import paths, software
+from ontotail.dataset import HELD_OUT, Dataset
+from ontotail.errors import Diverged
+from ontotail.formats.files import read_json, write_json
+from ontotail.methods.job import Fitted, Job
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    paths(parser, "dataset", "record")
+    parser.add_argument("--module", required=True)
+    parser.add_argument("--job", type=json.loads, required=True, help="model, seed, settings, code")
+    parser.add_argument("--chosen", type=Path, nargs="?", help="settings from the grid search")
+    parser.add_argument("--checkpoint", type=Path)
+    parser.add_argument("--weights", type=Path)
+    parser.add_argument("--scores", type=Path, nargs=len(HELD_OUT), default=[])
+    parser.add_argument("--trial", action="store_true", help="record divergence, and succeed")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.chosen:
+        args.job["settings"] |= read_json(args.chosen)
+    job = Job(**args.job, checkpoint=args.checkpoint, weights=args.weights)
+    dataset = Dataset.load(args.dataset).without_test_labels()
+    try:
+        fitted = importlib.import_module(f"ontotail.methods.{args.module}").fit(dataset, job)
+    except Diverged as error:
+        if not args.trial:
+            raise
+        fitted = Fitted({}, {"failure": str(error)})
+    for split, path in zip(HELD_OUT, args.scores, strict=False):
+        dataset.scores(split, fitted.scores[split]).save(path)
+    write_json(args.record, {**args.job, **fitted.details, "software": software()})
+    if job.checkpoint:
+        job.checkpoint.unlink(missing_ok=True)

@@ -1,0 +1,19 @@
+"""Merge an aligner's output into the hits table."""
+
+import argparse
+
+import pandas as pd
+
+from ontotail.cli.steps.common import paths
+from ontotail.formats.tables import write_parquet
+from ontotail.tasks.protein.hits import read_hits
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    paths(parser, "sequences", "hits")
+    paths(parser, "shards", many=True)
+
+
+def run(args: argparse.Namespace) -> None:
+    ids = pd.read_parquet(args.sequences, columns=[]).index
+    write_parquet(args.hits, read_hits(args.shards, ids))

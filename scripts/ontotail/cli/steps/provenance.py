@@ -1,0 +1,30 @@
+"""Gather all that is needed to repeat the run."""
+
+import argparse
+import json
+
+from ontotail.cli.steps.common import paths
+from ontotail.formats.files import read_json, write_json
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    paths(parser, "inputs", "trainings", many=True)
+    paths(parser, "proteins", "aligner", "evaluation", "provenance")
+    parser.add_argument("--run", type=json.loads, required=True, help="version, commit, config")
+
+
+def run(args: argparse.Namespace) -> None:
+    proteins = read_json(args.proteins)
+    tool = args.run["config"]["search"]["tool"]
+    software = {
+        "dataset": proteins["software"],
+        "search": {tool: args.aligner.read_text().splitlines()[0].split()[-1]},
+        **{
+            f"train {record['model']}": record["software"] | record.get("hardware", {})
+            for record in map(read_json, args.trainings)
+        },
+        "evaluate": read_json(args.evaluation)["software"],
+    }
+    inputs = {path.name.partition(".")[0]: read_json(path) for path in args.inputs}
+    recorded = {"inputs": inputs, "taxon": proteins["taxon"], "software": software}
+    write_json(args.provenance, {"format": 1, **args.run, **recorded})

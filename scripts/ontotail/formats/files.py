@@ -1,0 +1,69 @@
+"""Opening text that may be compressed, and writing files whole or not at all."""
+
+import errno
+import json
+import lzma
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from xopen import xopen
+
+from ontotail.errors import InputError
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Read UTF-8, plain or compressed, with any line ending."""
+    try:
+        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as text:
+            yield text
+    except UnicodeDecodeError as error:
+        raise InputError(path, f"is not UTF-8 text ({error.reason}); save it as UTF-8") from error
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(path, f"cannot be read to its end ({error})") from error
+
+
+def first_line(path: Path) -> tuple[int, str]:
+    """The number and text of the first line that is not blank. Refuses empty files and HTML."""
+    with open_text(path) as text:
+        for number, line in enumerate(text, 1):
+            if line.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<head")):
+                raise InputError(path, "is HTML or XML, such as a server's error page", number)
+            if line.strip():
+                return number, line
+    raise InputError(path, "is empty")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, and move it to `path` once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{path.name}")
+    try:
+        yield scratch
+        with scratch.open("rb") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise InputError(path, f"could not be written: {os.strerror(error.errno)}") from error
+        raise
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, content: object) -> None:
+    write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())

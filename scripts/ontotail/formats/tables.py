@@ -1,0 +1,41 @@
+"""The tables that ontotail writes and reads back."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ontotail.formats.files import replacing
+
+_FORMULA = r"^('*[=+\-@])"
+_TEXT = ("id", "label", "name", "namespace", "child", "parent", "model", "baseline", "bin")
+
+
+def write_tsv(path: Path, table: pd.DataFrame) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading `'`, which `read_tsv` cuts."""
+    text = table.select_dtypes(include=["str", "object", "category"])
+    safe = table.assign(
+        **{name: text[name].str.replace(_FORMULA, r"'\1", regex=True) for name in text}
+    )
+    gzip = {"method": "gzip", "compresslevel": 3, "mtime": 0, "filename": ""}
+    with replacing(path) as scratch, scratch.open("wb") as handle:
+        safe.to_csv(
+            handle,
+            sep="\t",
+            index=False,
+            float_format="%.8g",
+            compression=gzip if path.suffix == ".gz" else None,
+        )
+
+
+def read_tsv(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(
+        path, sep="\t", dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""]
+    )
+    for name in table.select_dtypes(include="str"):
+        table[name] = table[name].fillna("").str.replace(f"^'{_FORMULA[1:]}", r"\1", regex=True)
+    return table
+
+
+def write_parquet(path: Path, table: pd.DataFrame) -> None:
+    with replacing(path) as scratch:
+        table.to_parquet(scratch)

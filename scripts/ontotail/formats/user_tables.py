@@ -1,0 +1,80 @@
+"""Delimited tables as people and spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from ontotail.errors import InputError
+from ontotail.formats.files import first_line, open_text
+
+_DELIMITERS = "\t,;| "
+_LINES_ABOVE_HEADER = 50
+
+Names = Mapping[str, Collection[str]]
+
+
+def read_table(path: Path, required: Names, optional: Names | None = None) -> pd.DataFrame:
+    """The named columns as stripped text, indexed by line number.
+
+    `required` and `optional` give each column's other accepted headers. The header is the first
+    line that names every required column; it also settles the delimiter. Empty rows, `#`
+    comments and repeats of the header are not data.
+    """
+    first_line(path)
+    names = {**required, **(optional or {})}
+    start, delimiter, header = _find_header(path, required, names)
+    position = {name: header.index(name) for name in names if name in header}
+    rows = {}
+    for line, cells in _rows(path, start, delimiter):
+        if not any(cells) or cells[0].startswith("#"):
+            continue
+        if any(cells[len(header) :]):
+            cause = f"has {len(cells)} cells, but the header has {len(header)}"
+            raise InputError(path, f"{cause}; quote any cell that holds {delimiter!r}", line)
+        cells += [""] * (len(header) - len(cells))
+        if not _is_header(cells, position, names):
+            rows[line] = [cells[i] for i in position.values()]
+    return pd.DataFrame(list(rows.values()), index=list(rows), columns=list(position), dtype=str)
+
+
+def _find_header(path: Path, required: Names, names: Names) -> tuple[int, str, list[str]]:
+    with open_text(path) as text:
+        for number, line in enumerate(islice(text, _LINES_ABOVE_HEADER), 1):
+            for delimiter in _DELIMITERS:
+                cells = next(
+                    csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)
+                )
+                header = [_column(cell, names) for cell in cells]
+                if not set(required) <= set(header):
+                    continue
+                for name in names:
+                    if header.count(name) > 1:
+                        raise InputError(path, f"two columns could be the {name}", number)
+                return number, delimiter, header
+    raise InputError(path, f"needs a header line that names the columns {' and '.join(required)}")
+
+
+def _rows(path: Path, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    with open_text(path) as text:
+        lines = (line.rstrip(" \n") + "\n" for line in islice(text, start, None))
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        line = start + 1
+        try:
+            for cells in reader:
+                yield line, [cell.strip() for cell in cells]
+                line = start + reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(path, f"a quotation mark is out of place ({error})", line) from error
+
+
+def _column(cell: str, names: Names) -> str:
+    word = re.sub(r"[\W_]+", "", cell).lower()
+    return next((name for name, others in names.items() if word == name or word in others), "")
+
+
+def _is_header(cells: list[str], position: dict[str, int], names: Names) -> bool:
+    return all(_column(cells[i], names) == name for name, i in position.items())

@@ -1,0 +1,60 @@
+"""Identifying the code, since Snakemake does not notice an edit to an imported module."""
+
+import hashlib
+import re
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from ontotail.launch.paths import LIBRARY, WORKFLOW
+
+VERSION = "0.1.0"
+
+# The library imports itself only in this form; ruff bans relative imports.
+_IMPORT = re.compile(r"^\s*from ontotail([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@cache
+def fingerprint(*modules: str) -> str:
+    """A hash of these modules (or globs of files) of the library, and of all that they import."""
+    digest = hashlib.sha256()
+    for path in sorted(source_files(*modules)):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def source_files(*modules: str) -> set[Path]:
+    pending = [
+        path for name in modules for path in (LIBRARY.glob(name) if "/" in name else [_file(name)])
+    ]
+    found: set[Path] = set()
+    while pending:
+        if (path := pending.pop()) not in found:
+            found.add(path)
+            pending += _imports(path)
+    return found
+
+
+def _file(module: str) -> Path:
+    return LIBRARY.joinpath(*module.split(".")).with_suffix(".py")
+
+
+@cache
+def _imports(path: Path) -> list[Path]:
+    modules = []
+    for package, names in _IMPORT.findall(path.read_text(encoding="utf-8")):
+        modules += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
+    return [file for module in modules if module and (file := _file(module)).is_file()]
+
+
+def commit() -> str | None:
+    """The commit of this clone, or the one that the wheel was built from."""
+    if (recorded := WORKFLOW / "COMMIT").is_file():
+        return recorded.read_text().strip()
+    if not (WORKFLOW / ".git").exists():
+        return None
+    describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    try:
+        return subprocess.check_output(describe, cwd=WORKFLOW, text=True).strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None

@@ -1,0 +1,88 @@
+"""Resolving the config: defaults, then a preset or an earlier run, then the user's own keys."""
+
+import difflib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from ontotail.errors import InputError, OntotailError
+from ontotail.launch.paths import WORKFLOW, presets
+from ontotail.launch.schema import Config
+
+Settings = dict[str, Any]
+
+
+def resolve(user: Mapping[str, Any]) -> Settings:
+    """The full, checked config."""
+    defaults = merged = yaml.safe_load((WORKFLOW / "config.yaml").read_bytes())
+    if earlier := user.get("reproduce"):
+        merged = overlay(merged, read_provenance(str(earlier))["config"])
+    if preset := user.get("preset"):
+        if preset not in presets():
+            raise OntotailError(f"preset: {preset!r} is not one of {', '.join(presets())}")
+        path = WORKFLOW / "presets" / f"{preset}.yaml"
+        merged = overlay(merged, yaml.safe_load(path.read_bytes()))
+    try:
+        return Config.model_validate(overlay(merged, user)).model_dump()
+    except ValidationError as error:
+        faults = dict(_explain(fault, defaults) for fault in reversed(error.errors()))
+        lines = [f"  {key}: {cause}" for key, cause in sorted(faults.items())]
+        raise OntotailError("\n".join(["the config is not valid:", *lines])) from None
+
+
+def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
+    """`top` over `base`, key by key. A section with nothing under it changes nothing."""
+    merged = dict(base)
+    for key, value in top.items():
+        if isinstance(base.get(key), Mapping) and (value is None or isinstance(value, Mapping)):
+            value = overlay(base[key], value or {})
+        merged[key] = value
+    return merged
+
+
+def read_provenance(name: str) -> Settings:
+    """An earlier run's `config`, with its local files by absolute path, and its `checksums`."""
+    path = Path(name).expanduser()
+    if path.resolve().is_relative_to(Path("results").resolve()):
+        raise InputError(path, "would be overwritten by this run; choose another --directory")
+    try:
+        recorded = json.loads(path.read_bytes())
+        config = recorded["config"] | {"preset": None}  # its settings are in the config already
+        for kind, entry in recorded["inputs"].items():
+            if entry.get("local"):
+                section, key = ("split", "file") if kind == "split" else ("data", kind)
+                config[section][key] = entry["source"]
+        checksums = {kind: entry["sha256"] for kind, entry in recorded["inputs"].items()}
+        return {"config": config, "checksums": checksums}
+    except OSError as error:
+        raise InputError(path.absolute(), f"cannot be read ({error.strerror})") from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(path, "is not a provenance.json of ontotail") from error
+
+
+def _explain(fault: ErrorDetails, defaults: Settings) -> tuple[str, str]:
+    """The dotted key at fault, and what is wrong with it."""
+    keys: list[str] = []
+    section: Any = defaults
+    for part in fault["loc"]:
+        if not isinstance(section, dict):
+            break
+        keys.append(str(part))
+        if part not in section:
+            near = difflib.get_close_matches(str(part).lower(), section, n=1)
+            hint = (
+                f"did you mean {near[0]}?" if near else f"the settings here: {', '.join(section)}"
+            )
+            return ".".join(keys), f"no such setting; {hint}"
+        section = section[part]
+    cause = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "model_type":
+        cause = f"must be a section with keys among {', '.join(section)}"
+    if not isinstance(fault["input"], dict) and "@" not in str(fault["input"]):
+        cause += f" (found {fault['input']!r})"
+    return ".".join(keys), cause

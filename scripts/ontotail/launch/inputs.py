@@ -1,0 +1,76 @@
+"""Where each input comes from: a local file, a URL, or a release of UniProt or GO."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ontotail.checksums import require_same, sha256
+from ontotail.errors import InputError
+from ontotail.launch.config import read_provenance
+
+# From this release on, GO names each GAF by the organism's mnemonic.
+_GAFS_RENAMED = "2026-06-19"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Each by kind: sequences, annotations, ontology and perhaps split."""
+
+    local: dict[str, str]  # paths
+    remote: dict[str, dict[str, Any]]  # requests for `sources.fetch`
+    checksums: dict[str, str]  # of every local file, and of the downloads of a run to reproduce
+
+    @property
+    def kinds(self) -> list[str]:
+        return sorted([*self.local, *self.remote])
+
+
+def locate(config: Mapping[str, Any]) -> Inputs:
+    """Refuses a local file that is missing, or is not the one that the run to reproduce used."""
+    given = {kind: (f"data.{kind}", source) for kind, source in config["data"].items()}
+    if config["split"]["file"]:
+        given["split"] = ("split.file", config["split"]["file"])
+    expected = read_provenance(config["reproduce"])["checksums"] if config["reproduce"] else {}
+    inputs = Inputs({}, {}, expected)
+    for kind, (key, source) in given.items():
+        if source is None:
+            inputs.remote[kind] = _release(kind, config["download"])
+        elif "://" in source:
+            inputs.remote[kind] = {"service": "url", "url": source}
+        elif (path := Path(source).expanduser()).is_file():
+            checksum = sha256(path)
+            require_same(path, checksum, expected.get(kind))
+            inputs.local[kind], inputs.checksums[kind] = str(path), checksum
+        else:
+            cause = "is a folder" if path.is_dir() else "does not exist"
+            raise InputError(path.absolute(), f"{key} names this file, but it {cause}")
+    return inputs
+
+
+def _release(kind: str, download: Mapping[str, Any]) -> dict[str, Any]:
+    servers = {name: url.rstrip("/") for name, url in download["servers"].items()}
+    if kind == "sequences":
+        release, taxon = download["uniprot_release"], download["taxon"]
+        if release == "current":
+            query = f"(reviewed:true) AND (organism_id:{taxon})"
+            url = f"{servers['uniprot_rest']}/uniprotkb/search?query={query}&format=fasta&size=500"
+            return {"service": "uniprot_rest", "url": url}
+        folder = f"{servers['uniprot_archive']}/release-{release}/knowledgebase"
+        return {
+            "service": "uniprot_archive",
+            "url": f"{folder}/uniprot_sprot-only{release}.tar.gz",
+            "release": release,
+            "taxon": taxon,
+            "mnemonic": download["mnemonic"],
+        }
+    release = download["go_release"]
+    current = release == "current"
+    folder = servers["go_current"] if current else f"{servers['go_archive']}/{release}"
+    if kind == "ontology":
+        url = f"{servers['go_ontology'] if current else f'{folder}/ontology'}/go-basic.obo"
+    elif current or release >= _GAFS_RENAMED:
+        url = f"{folder}/annotations/gaf/{download['mnemonic']}-uniprot.gaf.gz"
+    else:
+        url = f"{folder}/annotations/{download['gaf_name']}.gaf.gz"
+    return {"service": "url", "url": url, "release": release}

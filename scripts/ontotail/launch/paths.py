@@ -1,0 +1,10 @@
+"""Where the library and the workflow's own files lie, in a clone or in an installed wheel."""
+
+from pathlib import Path
+
+LIBRARY = Path(__file__).resolve().parents[1]
+WORKFLOW = LIBRARY / "workflow" if (LIBRARY / "workflow").is_dir() else LIBRARY.parents[1]
+
+
+def presets() -> list[str]:
+    return sorted(path.stem for path in (WORKFLOW / "presets").glob("*.yaml"))

@@ -1,0 +1,1 @@
+"""A method turns a `Dataset` into `Scores`."""

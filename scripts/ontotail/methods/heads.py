@@ -1,0 +1,99 @@
+"""Output layers (Steinberg and Liu, sections 2.2 and 2.3).
+
+Every head gives label l the logit
+
+    z_l = encoder(X) . e_l + b_l + (w + w_l) hint_l
+
+where the hint, if the task has one, is the bit "the nearest training instance carries l". The
+heads differ in what sigmoid(z_l) means, and so in their loss. A loss is summed over labels and
+averaged over instances.
+"""
+
+import numpy as np
+import torch
+from scipy import sparse
+from scipy.special import logit
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+from torch.nn.functional import logsigmoid
+
+from ontotail.methods.products import SparseMatrix, all_dots, paired_dot
+from ontotail.ontology import Dag
+
+# Adam moves a weight by about the learning rate a step, so from zero w would lag for many epochs.
+_FIRST_HINT_WEIGHT = 2.5
+
+
+class FlatHead(nn.Module):
+    """P(l | X) = sigmoid(z_l), trained on every instance.
+
+    `truth` holds the training set's labels (instances x labels, closed under ancestors).
+    """
+
+    def __init__(self, width: int, dag: Dag, truth: sparse.csr_array) -> None:
+        super().__init__()
+        prior = (truth.sum(axis=0) + 0.5) / (self.trained_on(dag, truth) + 1)
+        self.embedding = nn.Parameter(torch.zeros(len(dag), width))
+        self.bias = nn.Parameter(torch.tensor(logit(prior), dtype=torch.float32))
+        self.shared_hint_weight = nn.Parameter(torch.tensor(_FIRST_HINT_WEIGHT))
+        self.hint_weight = nn.Parameter(torch.zeros(len(dag)))
+
+    @staticmethod
+    def trained_on(dag: Dag, truth: sparse.csr_array) -> np.ndarray:
+        """How many training instances each label's sigmoid sees."""
+        return np.full(len(dag), truth.shape[0])
+
+    def logits(self, encoded: Tensor, hints: Tensor | None = None) -> Tensor:
+        z = all_dots(encoded, self.embedding) + self.bias
+        return z if hints is None else z + (self.shared_hint_weight + self.hint_weight) * hints
+
+    def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
+        return cross_entropy(self.logits(encoded, hints), truth, reduction="sum") / len(truth)
+
+    def forward(self, encoded: Tensor, hints: Tensor | None = None) -> Tensor:
+        """log P(l | X)."""
+        return logsigmoid(self.logits(encoded, hints))
+
+
+class WeightedHead(FlatHead):
+    """The flat head, with each label's loss weighted by 1 / sqrt(its frequency)."""
+
+    label_weight: Tensor
+
+    def __init__(self, width: int, dag: Dag, truth: sparse.csr_array) -> None:
+        super().__init__(width, dag, truth)
+        weight = torch.tensor(truth.sum(axis=0), dtype=torch.float32).clamp(min=1).rsqrt()
+        self.register_buffer("label_weight", weight / weight.mean(), persistent=False)
+
+    def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
+        z = self.logits(encoded, hints)
+        return cross_entropy(z, truth, self.label_weight, reduction="sum") / len(truth)
+
+
+class BayesianHead(FlatHead):
+    """P(l | X, parents(l)) = sigmoid(z_l), trained only where all of l's parents are positive."""
+
+    def __init__(self, width: int, dag: Dag, truth: sparse.csr_array) -> None:
+        super().__init__(width, dag, truth)
+        self.sum_over_parents = SparseMatrix(dag.parents)
+        self.sum_over_ancestors = SparseMatrix(dag.ancestors)
+
+    @staticmethod
+    def trained_on(dag: Dag, truth: sparse.csr_array) -> np.ndarray:
+        return dag.with_all_parents(truth)
+
+    def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
+        # About 4% of GO's pairs have no parent missing, so only their logits are computed.
+        rows, labels = (self.sum_over_parents(1 - truth) == 0).nonzero(as_tuple=True)
+        z = paired_dot(encoded, self.embedding, rows, labels) + self.bias.index_select(0, labels)
+        if hints is not None:
+            weight = self.shared_hint_weight + self.hint_weight.index_select(0, labels)
+            z = z + weight * hints[rows, labels]
+        return cross_entropy(z, truth[rows, labels], reduction="sum") / len(truth)
+
+    def forward(self, encoded: Tensor, hints: Tensor | None = None) -> Tensor:
+        """log P(l | X) = the sum of log P(a | X, parents(a)) over l and its ancestors a."""
+        return self.sum_over_ancestors(super().forward(encoded, hints))
+
+
+HEADS = {"flat": FlatHead, "weighted": WeightedHead, "bayesian": BayesianHead}

@@ -1,0 +1,64 @@
+"""An encoder with a head, and the batches that it is fed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+
+from ontotail.methods.heads import FlatHead
+
+_SMALLEST_LOG = -78.0  # float32 loses precision below e^-87
+
+
+class Batch(NamedTuple):
+    inputs: np.ndarray
+    hints: Tensor
+    truth: Tensor
+
+
+@dataclass(frozen=True)
+class Examples:
+    """One row an instance."""
+
+    inputs: np.ndarray
+    hints: sparse.csr_array
+    truth: sparse.csr_array
+
+    def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]:
+        for start in range(0, len(rows), size):
+            chosen = rows[start : start + size]
+            hints, truth = (
+                torch.from_numpy(matrix[chosen].toarray()).to(device).float()
+                for matrix in (self.hints, self.truth)
+            )
+            yield Batch(self.inputs[chosen], hints, truth)
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: nn.Module, head: FlatHead) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.head = head
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.bias.device
+
+    def loss(self, batch: Batch) -> Tensor:
+        return self.head.loss(self.encoder(batch.inputs), batch.truth, batch.hints)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return probabilities(self.head(self.encoder(batch.inputs), batch.hints))
+
+
+def probabilities(log_p: Tensor) -> Tensor:
+    """exp(log_p), kept in order where float32 would round it to zero.
+
+    A product over dozens of ancestors gets that small. Only values under 1e-33 are changed.
+    """
+    excess = (_SMALLEST_LOG - log_p).clamp(min=0)
+    return (log_p.clamp(min=_SMALLEST_LOG) - excess.log1p()).exp()

@@ -1,0 +1,153 @@
+"""The one training loop: Adam, early stopping on the validation loss, and checkpoints."""
+
+import copy
+import hashlib
+import io
+import json
+import logging
+import math
+import pickle
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import save
+
+from ontotail.dataset import HELD_OUT, Dataset
+from ontotail.errors import Diverged, OntotailError
+from ontotail.formats.files import replacing
+from ontotail.methods.job import Fitted, Job
+from ontotail.methods.network import Examples, Network
+
+_log = logging.getLogger(__name__)
+
+
+def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> Fitted:
+    """Train until the validation loss stops falling, and score with the best epoch's weights."""
+    settings, size = job.settings, job.settings["batch_size"]
+    device = choose_device(settings["device"])
+    network.to(device)
+    optimizer = torch.optim.Adam(network.parameters(), settings["learning_rate"], fused=True)
+    hardware = {"device": _device_name(device), "threads": torch.get_num_threads()}
+    key = _checkpoint_key(job, dataset, examples, hardware)
+    history: list[dict[str, float]] = []
+    best: dict[str, torch.Tensor] = {}
+    if saved := _load_checkpoint(job.checkpoint, key):
+        network.load_state_dict(saved["network"])
+        optimizer.load_state_dict(saved["optimizer"])
+        history, best = saved["history"], saved["best"]
+        _log.info("%s: resuming after epoch %d", job.model, len(history))
+
+    while len(history) < min(settings["max_epochs"], _best_epoch(history) + settings["patience"]):
+        epoch, started = len(history) + 1, time.perf_counter()
+        # All chance in an epoch follows from its number, so a resumed run equals an unbroken one.
+        chance = np.random.default_rng([job.seed, epoch])
+        torch.manual_seed(int(chance.integers(2**63)))
+        shuffled = chance.permutation(dataset.rows("train"))
+        losses = {
+            "train_loss": _pass(network, examples, shuffled, size, optimizer),
+            "valid_loss": _pass(network, examples, dataset.rows("valid"), size),
+        }
+        if not math.isfinite(sum(losses.values())):
+            raise Diverged(
+                f"{job.model}: the loss stopped being finite in epoch {epoch}; "
+                f"lower its learning_rate (now {settings['learning_rate']})"
+            )
+        history.append({"epoch": epoch, **losses, "seconds": time.perf_counter() - started})
+        if _best_epoch(history) == epoch:
+            best = copy.deepcopy(network.state_dict())
+        if job.checkpoint:
+            state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
+            _save_checkpoint(job.checkpoint, state | {"key": key, "history": history, "best": best})
+        _log.info(
+            "%s, seed %d, epoch %d: training loss %.2f, validation loss %.2f, %.1f s (best: %d)",
+            *(job.model, job.seed, *history[-1].values(), _best_epoch(history)),
+        )
+
+    network.load_state_dict(best)
+    if job.weights:
+        with replacing(job.weights) as scratch:
+            scratch.write_bytes(save(best, metadata={"format": "1"}))
+    details = {
+        "best_epoch": _best_epoch(history),
+        "valid_loss": min(epoch["valid_loss"] for epoch in history),
+        "history": history,
+        "hardware": hardware,
+    }
+    scores = {split: _scores(network, examples, dataset.rows(split), size) for split in HELD_OUT}
+    return Fitted(scores, details)
+
+
+def choose_device(wanted: str) -> torch.device:
+    if wanted == "cuda" and not torch.cuda.is_available():
+        raise OntotailError("train.device is cuda, but torch sees no GPU")
+    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def _device_name(device: torch.device) -> str:
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu"
+
+
+def _best_epoch(history: list[dict[str, float]]) -> int:
+    return int(min(history, key=lambda epoch: epoch["valid_loss"])["epoch"]) if history else 0
+
+
+def _pass(
+    network: Network,
+    examples: Examples,
+    rows: np.ndarray,
+    size: int,
+    optimizer: torch.optim.Optimizer | None = None,
+) -> float:
+    """The mean loss over `rows`. With an optimizer, it trains."""
+    network.train(optimizer is not None)
+    total = torch.zeros((), dtype=torch.float64, device=network.device)
+    with torch.set_grad_enabled(network.training):
+        for batch in examples.batches(rows, size, network.device):
+            loss = network.loss(batch)
+            total += loss.detach() * len(batch.inputs)
+            if optimizer:
+                optimizer.zero_grad()
+                loss.backward()
+                optimizer.step()
+    return total.item() / len(rows)
+
+
+@torch.no_grad()
+def _scores(network: Network, examples: Examples, rows: np.ndarray, size: int) -> np.ndarray:
+    network.eval()
+    return np.concatenate(
+        [network(batch).cpu().numpy() for batch in examples.batches(rows, size, network.device)]
+    )
+
+
+def _checkpoint_key(job: Job, dataset: Dataset, examples: Examples, hardware: object) -> str:
+    """Changes with anything that would change the result, so a stale checkpoint is not resumed."""
+    described = [job.model, job.seed, job.settings, job.code, hardware, torch.__version__]
+    digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
+    arrays = [dataset.rows("train"), dataset.rows("valid"), *examples.inputs]
+    for matrix in (examples.hints, examples.truth, dataset.dag.parents):
+        arrays += matrix.nonzero()
+    for array in arrays:
+        digest.update(len(array).to_bytes(8) + array.tobytes())
+    return digest.hexdigest()
+
+
+def _save_checkpoint(path: Path, state: dict[str, Any]) -> None:
+    buffer = io.BytesIO()  # torch reports a full disk as an internal error, Python plainly
+    torch.save(state, buffer)
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.getbuffer())
+
+
+def _load_checkpoint(path: Path | None, key: str) -> dict[str, Any] | None:
+    if path is None or not path.exists():
+        return None
+    try:
+        saved: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+        _log.warning("%s is damaged; training from the start", path)
+        return None
+    return saved if saved["key"] == key else None

@@ -1,0 +1,1 @@
+"""Evaluation. It reads only `Dataset` and `Scores`."""

@@ -1,0 +1,103 @@
+"""Ontologies, and the graph algebra that labels need."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ontotail.errors import OntotailError
+
+MAX_DEPTH = 200  # GO is under 20 deep
+
+
+def incidence(
+    pairs_rows: pd.Series, pairs_columns: pd.Series, rows: pd.Index, columns: pd.Index
+) -> sparse.csr_array:
+    """The boolean `rows` x `columns` matrix of the pairs that lie within both."""
+    i, j = rows.get_indexer(pd.Index(pairs_rows)), columns.get_indexer(pd.Index(pairs_columns))
+    inside = (i >= 0) & (j >= 0)
+    ones = np.ones(inside.sum(), dtype=bool)
+    return sparse.csr_array((ones, (i[inside], j[inside])), shape=(len(rows), len(columns)))
+
+
+@dataclass(frozen=True)
+class Dag:
+    """A directed acyclic graph of labels: `parents[child, parent]` is true for each edge."""
+
+    parents: sparse.csr_array
+
+    @classmethod
+    def from_edges(cls, ids: pd.Index, edges: pd.DataFrame) -> Dag:
+        """The graph on `ids` from a table of `child` and `parent`. Refuses a cycle."""
+        parents = incidence(edges["child"], edges["parent"], ids, ids)
+        _, component = connected_components(parents, connection="strong")
+        cyclic = (np.bincount(component)[component] > 1) | parents.diagonal()
+        if cyclic.any():
+            members = ids[component == component[cyclic.argmax()]]
+            raise OntotailError(f"the ontology has a cycle through {', '.join(members[:10])}")
+        return cls(parents)
+
+    def __len__(self) -> int:
+        return int(self.parents.shape[0])
+
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """The number of edges on the longest path from each label to a root."""
+        depth = np.zeros(len(self), dtype=np.int64)
+        deeper = np.ones(len(self), dtype=bool)
+        for _ in range(MAX_DEPTH + 1):
+            deeper = self.parents @ deeper
+            if not deeper.any():
+                return depth
+            depth += deeper
+        raise OntotailError(f"the ontology is deeper than the limit of {MAX_DEPTH} levels")
+
+    @cached_property
+    def ancestors(self) -> sparse.csr_array:
+        """Row `l` marks `l` and its ancestors, each once however many paths lead to it."""
+        itself = closure = sparse.eye_array(len(self), dtype=bool, format="csr")
+        for _ in range(self.depth.max(initial=0)):
+            closure = itself + self.parents @ closure
+        return closure.sorted_indices()
+
+    def propagate(self, labels: sparse.csr_array) -> sparse.csr_array:
+        """Give each instance (row) every ancestor of its labels."""
+        return (labels @ self.ancestors).sorted_indices()
+
+    def with_all_parents(self, labels: sparse.csr_array) -> np.ndarray:
+        """For each label, how many instances carry all of its parents."""
+        needed = self.parents.sum(axis=1)
+        present = (labels.astype(np.int32) @ self.parents.T).tocoo()
+        complete = present.col[present.data == needed[present.col]]
+        return np.where(needed == 0, labels.shape[0], np.bincount(complete, minlength=len(self)))
+
+
+@dataclass(frozen=True)
+class Ontology:
+    """The terms in use, and the edges of every relation between them."""
+
+    terms: pd.DataFrame  # indexed by id, sorted: name, namespace
+    edges: pd.DataFrame  # child, parent, relation
+
+    def edges_of(self, relations: Collection[str]) -> tuple[pd.DataFrame, dict[str, int]]:
+        """The edges to propagate over, and how many of these relations were left out, by reason.
+
+        As in go-basic, only is_a may leave a namespace: a function that is part of a process
+        does not annotate its protein with that process.
+        """
+        edges = self.edges[self.edges["relation"].isin(relations)]
+        namespace = self.terms["namespace"]
+        defined = edges["parent"].isin(self.terms.index)
+        crossing = edges["child"].map(namespace) != edges["parent"].map(namespace)
+        crossing &= defined & (edges["relation"] != "is_a")
+        dropped = {
+            "parent is obsolete or not defined": int((~defined).sum()),
+            "joins two namespaces": int(crossing.sum()),
+        }
+        return edges[defined & ~crossing], dropped

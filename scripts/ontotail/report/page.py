@@ -1,0 +1,66 @@
+"""report.html: one page that needs no other file and no network."""
+
+import base64
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from ontotail.report import paper
+from ontotail.report.names import model_name
+from ontotail.report.typeset import difference_table, model_table
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(
+    tables: Mapping[str, pd.DataFrame],
+    figures: Mapping[str, Path],
+    summary: pd.DataFrame,
+    provenance: Mapping[str, Any],
+) -> str:
+    published = paper.published() if provenance["taxon"] == paper.HUMAN else None
+    config, differences = provenance["config"], tables["differences"]
+    kept = summary[summary["outcome"] == "kept"].groupby("item")["count"].sum()
+    return _TEMPLATES.get_template("report.html").render(
+        config=config,
+        seeds=config["seed"] if isinstance(config["seed"], list) else None,
+        proteins=kept["instances"],
+        labels=kept["terms"],
+        paper_proteins=paper.PROTEINS if published is not None else None,
+        binned=model_table(tables["binned"], published),
+        micro=model_table(tables["micro"], published),
+        differences=difference_table(differences) if len(differences) else None,
+        figures={
+            name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()
+        },
+        terms=_terms(tables["terms"], config["models"]),
+        summary=summary.to_dict("records"),
+        provenance=provenance,
+        config_text=json.dumps(config, indent=2, ensure_ascii=False),
+    )
+
+
+def _terms(terms: pd.DataFrame, models: list[str]) -> dict[str, Any]:
+    headings = {
+        "id": "Term",
+        "name": "Name",
+        "namespace": "Namespace",
+        "train_positives": "Training positives",
+        "test_positives": "Test positives",
+    } | {
+        f"{model}_{metric}": f"{model_name(model)} {metric.upper()}"
+        for metric in ("auroc", "ap")
+        for model in models
+    }
+    rows = terms[list(headings)].to_json(orient="values", double_precision=3)
+    return {"columns": list(headings.values()), "rows": json.loads(rows)}

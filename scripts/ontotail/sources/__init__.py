@@ -1,0 +1,1 @@
+"""Downloads from UniProt, the Gene Ontology and plain URLs."""

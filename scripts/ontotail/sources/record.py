@@ -1,0 +1,28 @@
+"""The record of an input that goes into the provenance."""
+
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ontotail.checksums import sha256
+from ontotail.formats.files import open_text
+
+_RELEASE_KEYS = ("data-version", "generated", "date-generated")
+_HEADER_LINE = re.compile(
+    rf"!?\s*({'|'.join(_RELEASE_KEYS)}|gaf-version|go-version):\s*(.+)", re.IGNORECASE
+)
+
+
+def describe(path: Path, source: str, release: str | None = None) -> dict[str, Any]:
+    """A dated folder can hold an older file, so the file's own header is kept beside `release`."""
+    with open_text(path) as text:
+        stated = [match for line in islice(text, 100) if (match := _HEADER_LINE.match(line))]
+    header = {match[1].lower(): match[2].strip() for match in reversed(stated)}
+    return {
+        "source": source,
+        "release": release or next((header[key] for key in _RELEASE_KEYS if key in header), None),
+        "header": header,
+        "sha256": sha256(path),
+        "bytes": path.stat().st_size,
+    }

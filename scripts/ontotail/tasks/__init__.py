@@ -1,0 +1,1 @@
+"""A task turns its own files into a `Dataset`."""

@@ -1,0 +1,63 @@
+"""From direct annotations and a split to a `Dataset`: propagation and the vocabulary."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ontotail.dataset import Dataset
+from ontotail.errors import OntotailError
+from ontotail.ontology import Dag, Ontology, incidence
+from ontotail.tasks.summary import Summary
+
+# An ontology may lack these. Any other relation that it lacks is taken for a typing error.
+_USUAL_RELATIONS = {"is_a", "part_of", "regulates", "positively_regulates", "negatively_regulates"}
+
+
+def label_instances(
+    folder: Path,
+    split: pd.Series,
+    direct: pd.DataFrame,
+    ontology: Ontology,
+    relations: Sequence[str],
+    min_positives: int,
+    summary: Summary,
+) -> Dataset:
+    """Propagate the `direct` pairs (id, label), and keep the labels with enough training positives.
+
+    A parent has at least its child's positives, so the vocabulary holds all its own ancestors.
+    """
+    known = _USUAL_RELATIONS | set(ontology.edges["relation"].unique())
+    if unknown := set(relations) - known:
+        raise OntotailError(f"labels.relations: the ontology has no relation {min(unknown)}")
+    edges, dropped = ontology.edges_of(relations)
+    summary.dropped("ontology edges", dropped)
+    summary.add("ontology edges", "kept", len(edges))
+
+    ids, terms = split.index.rename("id"), ontology.terms.index
+    truth = Dag.from_edges(terms, edges).propagate(
+        incidence(direct["id"], direct["label"], ids, terms)
+    )
+    positives = truth[(split == "train").to_numpy()].sum(axis=0)
+    labels = ontology.terms.assign(train_positives=positives)[positives >= min_positives]
+    if labels.empty:
+        raise OntotailError(
+            f"no term has {min_positives} training positives (the most is {positives.max()}); "
+            "bring more annotations or lower labels.min_positives"
+        )
+    rows, columns = truth.nonzero()
+    annotations = pd.DataFrame(
+        {
+            "id": pd.Categorical.from_codes(rows, ids),
+            "label": pd.Categorical.from_codes(columns, terms),
+        }
+    )
+    for name, count in split.value_counts().items():
+        summary.add("instances", "kept", count, str(name))
+    used = int((truth.sum(axis=0) > 0).sum())
+    summary.add("propagated pairs", "kept", truth.nnz)
+    summary.add("terms", "annotated", used)
+    summary.add("terms", "dropped", used - len(labels), f"under {min_positives} training positives")
+    summary.add("terms", "kept", len(labels))
+    instances = pd.DataFrame({"split": split.to_numpy()}, index=ids)
+    return Dataset(folder, instances, labels, edges[edges["child"].isin(labels.index)], annotations)

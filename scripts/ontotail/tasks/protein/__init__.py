@@ -1,0 +1,1 @@
+"""GO terms from protein sequence (Steinberg and Liu, section 3.2)."""
