@@ -1,2 +1,4 @@
 # Snakemake picks this up by itself. After a kill, redo whatever was under way.
 rerun-incomplete: true
+# An aligner writes its complaints only to its log.
+show-failed-logs: true

@@ -46,10 +46,13 @@ def _find_header(path: Path, required: Names, names: Names) -> tuple[int, str, l
         for number, line in enumerate(islice(text, _LINES_ABOVE_HEADER), 1):
             for delimiter in _DELIMITERS:
                 cells = next(
-                    csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)
+                    csv.reader(
+                        [line[:100_000].rstrip()], delimiter=delimiter, skipinitialspace=True
+                    )
                 )
                 header = [_column(cell, names) for cell in cells]
-                if not set(required) <= set(header):
+                # Spaces also part the words of a title, so there every word must name a column.
+                if not set(required) <= set(header) or (delimiter == " " and "" in header):
                     continue
                 for name in names:
                     if header.count(name) > 1:

@@ -45,7 +45,7 @@ def _read(path: Path) -> pd.DataFrame:
         hits = pd.read_csv(path, sep="\t", names=list(_COLUMNS), dtype=_COLUMNS)
         for side in ("query", "subject"):
             hits[side] = hits[side].str.removeprefix("p").astype("int32")
-    except ValueError as error:
+    except (ValueError, EOFError) as error:
         raise InputError(path, f"is not whole aligner output ({error}); delete it") from error
     return hits
 

@@ -1,0 +1,72 @@
+import re
+
+import pytest
+import yaml
+
+from ontotail.errors import OntotailError
+from ontotail.launch.config import resolve
+from ontotail.launch.grid import trials
+from ontotail.launch.inputs import locate
+from ontotail.launch.paths import WORKFLOW, presets
+
+
+def resolved(text):
+    return resolve(yaml.safe_load(text))
+
+
+def test_a_preset_lies_between_the_defaults_and_the_user():
+    config = resolved("{preset: paper, download: {uniprot_release: current}, labels: }")
+    assert config["download"]["uniprot_release"] == "current"
+    assert "regulates" in config["labels"]["relations"]
+    assert config["labels"]["min_positives"] == 5
+    assert len(trials(config["grid"])) == 225
+
+
+@pytest.mark.parametrize("name", presets())
+def test_presets_are_valid_and_leave_the_seed_alone(name):
+    assert resolve({"preset": name}) != resolve({})
+    assert "seed" not in yaml.safe_load((WORKFLOW / "presets" / f"{name}.yaml").read_text())
+
+
+def test_values_as_people_type_them():
+    typed = """
+    download: {uniprot_release: 2019_01, go_release: 2018-07-02, mnemonic: human}
+    cnn: {flat: {learning_rate: 1e-3}}
+    labels: {evidence: "exp, ida, IPI IMP IGI IEP TAS IC"}
+    """
+    assert resolved(typed) == resolve({})
+    assert resolved("{models: flat, seed: [1, 1, 2]}").items() >= {"seed": [1, 2]}.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("serach: {tool: blast}", "serach: no such setting; did you mean search?"),
+        ("cnn: {flat: {filtres: 3}}", "cnn.flat.filtres: no such setting; did you mean filters?"),
+        ("search: diamond", "search: must be a section with keys among tool"),
+        ("search: {tool: hmmer}", "search.tool: Input should be 'blast' or 'diamond'"),
+        ("models: [bayes]", "models: must be one of blast, flat"),
+        ("seed: -1", "seed: Input should be greater than or equal to 0"),
+        ("labels: {relations: [has_part]}", "has_part points from a whole"),
+        ("split: {file: my.tsv}", "set both `method: file` and `file`"),
+        ("split: {valid: 0.5, test: 0.5}", "nothing to train on"),
+        ("data: {ontology: 'ftp://127.0.0.1/go.obo'}", "must be one of https, http"),
+        ("preset: papre", "is not one of paper"),
+        ("reproduce: absent.json", "absent.json: cannot be read"),
+        ("reproduce: results/provenance.json", "would be overwritten by this run"),
+    ],
+)
+def test_faults_name_the_key_and_cause(text, message):
+    with pytest.raises(OntotailError, match=re.escape(message)):
+        resolved(text)
+
+
+def test_a_password_in_a_url_is_refused_and_not_repeated():
+    with pytest.raises(OntotailError, match="netrc") as refusal:
+        resolved("data: {ontology: 'https://me:secret@127.0.0.1/go.obo'}")
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_missing_file_is_named_with_its_key(tmp_path):
+    with pytest.raises(OntotailError, match=r"absent\.obo: data\.ontology names this file"):
+        locate(resolve({"data": {"ontology": str(tmp_path / "absent.obo")}}))

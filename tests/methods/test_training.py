@@ -1,0 +1,108 @@
+import logging
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+
+from ontotail.dataset import Dataset
+from ontotail.errors import Diverged, OntotailError
+from ontotail.methods import cnn, training
+from ontotail.methods.heads import HEADS
+from ontotail.methods.job import Job
+from ontotail.metrics.ranking import micro
+
+SETTINGS = {
+    "neighbour_evalue": 10,
+    "device": "cpu",
+    "batch_size": 16,
+    "max_epochs": 6,
+    "patience": 3,
+    "learning_rate": 0.01,
+    "filters": 8,
+    "hidden": 16,
+    "keep_probability": 0.7,
+}
+
+
+@pytest.fixture(scope="module")
+def dataset(finished):
+    return Dataset.load(finished.results / "dataset")
+
+
+def job(model="bayesian", checkpoint=None, **settings):
+    return Job(model, 0, SETTINGS | settings, checkpoint=checkpoint)
+
+
+@pytest.mark.parametrize("model", HEADS)
+def test_the_cnn_learns_families_from_sequence_alone(dataset, model):
+    alone = job(model, neighbour_evalue=-1, filters=64, hidden=32, max_epochs=60, patience=20)
+    scores = cnn.fit(dataset, alone).scores["test"]
+    leaves = np.flatnonzero(dataset.dag.parents.sum(axis=0) == 0)
+    truth = dataset.truth[dataset.rows("test")][:, leaves]
+    auroc, _ = micro(scores[:, leaves], truth, np.ones((len(scores), 1), np.int32))
+    assert auroc > 0.75
+
+
+def test_early_stopping_keeps_the_best_epoch(dataset, tmp_path):
+    long = replace(job(max_epochs=500, learning_rate=0.05), weights=tmp_path / "weights")
+    stopped = cnn.fit(dataset, long)
+    best = stopped.details["best_epoch"]
+    assert len(stopped.details["history"]) == best + SETTINGS["patience"]
+    cut = cnn.fit(dataset, job(max_epochs=best, learning_rate=0.05))
+    np.testing.assert_array_equal(stopped.scores["test"], cut.scores["test"])
+    assert load_file(long.weights)["head.embedding"].shape == (len(dataset.labels), 16)
+
+
+@pytest.fixture
+def checkpoint(dataset, tmp_path, monkeypatch):
+    """Left by a training that was interrupted after its third epoch."""
+    save = training._save_checkpoint
+
+    def save_and_stop(path, state):
+        save(path, state)
+        if len(state["history"]) == 3:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(training, "_save_checkpoint", save_and_stop)
+        cnn.fit(dataset, job(checkpoint=tmp_path / "checkpoint"))
+    return tmp_path / "checkpoint"
+
+
+@pytest.mark.parametrize("change", [None, "setting", "code", "labels", "damage"])
+def test_only_a_fitting_checkpoint_is_resumed(dataset, checkpoint, change, caplog):
+    again = job(learning_rate=0.02) if change == "setting" else job()
+    if change == "code":
+        again = replace(again, code="edited")
+    if change == "labels":
+        dataset = replace(dataset, annotations=dataset.annotations[::2])
+    if change == "damage":
+        checkpoint.write_bytes(checkpoint.read_bytes()[:999])
+    caplog.set_level(logging.INFO, "ontotail")
+    resumed = cnn.fit(dataset, replace(again, checkpoint=checkpoint))
+    assert ("resuming after epoch 3" in caplog.text) == (change is None)
+    np.testing.assert_array_equal(resumed.scores["test"], cnn.fit(dataset, again).scores["test"])
+
+
+@pytest.mark.parametrize("model", HEADS)
+def test_a_loss_that_is_not_finite_stops_training(dataset, model):
+    with pytest.raises(Diverged, match=f"{model}: the loss stopped being finite in epoch 1"):
+        cnn.fit(dataset, job(model, learning_rate=1e30))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="has a GPU")
+def test_asking_for_a_gpu_that_is_not_there(dataset):
+    with pytest.raises(OntotailError, match="sees no GPU"):
+        cnn.fit(dataset, job(device="cuda"))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("model", HEADS)
+def test_the_gpu_agrees_with_the_cpu(dataset, model):
+    cpu, gpu = (
+        cnn.fit(dataset, job(model, device=device, keep_probability=1.0, max_epochs=1))
+        for device in ("cpu", "cuda")
+    )
+    np.testing.assert_allclose(gpu.scores["test"], cpu.scores["test"], atol=0.01)

@@ -1,0 +1,1 @@
+"""Simulated data, a loopback server and a workflow runner for the tests."""

@@ -1,0 +1,72 @@
+"""A change reruns exactly what depends on it."""
+
+import os
+import shutil
+
+import pytest
+
+from ontotail.launch.paths import WORKFLOW
+
+RENDER = {"figures", "provenance", "page"}
+EVALUATE = {"evaluate", "tables", "typeset", *RENDER}
+FIT = {"baseline", "train", *EVALUATE}
+SPLIT = {"dataset", "training_hits", *FIT}
+SEARCH = {"queries", "blast", "hits", "training_hits", *FIT}
+EVERYTHING = {"describe", "proteins", "subjects", "blast_database", *SEARCH, *SPLIT}
+
+
+def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(project):
+    (project.folder / "in.gaf").touch()
+    project.configure(download={"store": "elsewhere"})
+    assert project.pending() == {"provenance", "page"}
+    project.configure(download={"store": "store"})
+    assert "Nothing to be done" in project.run()
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"report": {"dpi": 60}}, RENDER),
+        ({"cnn": {"flat": {"filters": 9}}}, {"provenance", "page"}),
+        ({"evaluate": {"bootstrap_samples": 60}}, EVALUATE),
+        ({"cnn": {"bayesian": {"filters": 9}}}, {"train", *EVALUATE}),
+        ({"labels": {"relations": ["is_a"]}}, SPLIT),
+        ({"seed": 1}, SPLIT),
+        ({"search": {"max_evalue": 1}}, SEARCH - {"queries"}),
+    ],
+    ids=str,
+)
+def test_a_changed_setting(project, settings, expected):
+    project.configure(**settings)
+    assert project.pending() == expected
+
+
+def test_a_changed_input_even_with_an_old_date(project):
+    path = project.folder / "in.gaf"
+    path.write_text(path.read_text().replace("IDA", "IEA", 1))
+    os.utime(path, (0, 0))
+    assert project.pending() == EVERYTHING
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("report/plots.py", {"figures", "page"}),
+        ("report/templates/report.css", {"page"}),
+        ("metrics/ranking.py", EVALUATE),
+        ("methods/products.py", {"train", *EVALUATE}),
+        ("tasks/splits.py", SPLIT),
+    ],
+    ids=str,
+)
+def test_edited_code(project, tmp_path, file, expected):
+    project.workflow = tmp_path / "clone"
+    project.workflow.mkdir()
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(WORKFLOW / name, project.workflow)
+    for name in ("rules", "envs", "profiles", "scripts"):
+        shutil.copytree(WORKFLOW / name, project.workflow / name)
+    with (project.workflow / "scripts" / "ontotail" / file).open("a") as source:
+        source.write("\n")
+    # The copy has no commit, which the provenance records.
+    assert project.pending() | {"provenance", "page"} == expected | {"provenance", "page"}
