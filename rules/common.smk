@@ -97,11 +97,16 @@ def shown(path, category):
     return report(path, category=category, labels=labels)
 
 
+def size_mb(files):
+    """Not `input.size_mb`, which warns about each file that is yet to be made."""
+    return sum(map(os.path.getsize, files)) / 2**20
+
+
 def scaled(base, per_mb=0):
     """A resource that grows with the size of a job's inputs, and doubles on each retry."""
 
     def resource(wildcards, input, attempt):
-        return round((base + per_mb * input.size_mb) * 2 ** (attempt - 1))
+        return round((base + per_mb * size_mb(input)) * 2 ** (attempt - 1))
 
     return resource
 
@@ -110,7 +115,7 @@ def search_minutes(per_square_mb, shards=1):
     """All against all costs the square of the sequences' size."""
 
     def resource(wildcards, input, attempt):
-        minutes = 10 + per_square_mb * input.size_mb**2 / shards
+        minutes = 10 + per_square_mb * size_mb(input)**2 / shards
         return round(minutes * 2 ** (attempt - 1))
 
     return resource

@@ -24,6 +24,8 @@ mpl.rcParams.update(
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.grid": True,
+        "axes.axisbelow": True,
+        "figure.constrained_layout.wspace": 0.06,
         "grid.color": "#e8e8e8",
         "grid.linewidth": 0.6,
         "legend.frameon": False,

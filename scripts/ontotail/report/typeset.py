@@ -85,7 +85,7 @@ def difference_table(differences: pd.DataFrame) -> Table:
         (
             _stubs(group),
             [
-                Cell(*_number(row, "{:+.3f}", " to "), bold=row["low"] > 0 or row["high"] < 0)
+                Cell(*_number(row, "{:+z.3f}", " to "), bold=row["low"] > 0 or row["high"] < 0)
                 for _, row in group.iterrows()
             ],
         )
