@@ -8,6 +8,7 @@ min_version("9.0")
 
 
 include: "rules/common.smk"
+include: "rules/resources.smk"
 
 
 report: "rules/report.rst"
@@ -23,6 +24,7 @@ rule all:
 include: "rules/download.smk"
 include: "rules/dataset.smk"
 include: "rules/search.smk"
+include: "rules/embed.smk"
 include: "rules/train.smk"
 include: "rules/grid.smk"
 include: "rules/evaluate.smk"

@@ -5,12 +5,15 @@ task: protein # GO terms from protein sequence
 seed: 0 # fixes the split, training and bootstrap; a list repeats the analysis
 preset: null # a file in presets/, laid under your own settings
 reproduce: null # an earlier run's provenance.json: use its settings and exactly its inputs
-models: [blast, flat, weighted, bayesian] # the best hit's terms, and the CNN with each head
+models: [blast, flat, weighted, bayesian] # the paper's; docs/models.md lists the others
+external: {} # other tools' scores to evaluate too, as {name: file in CAFA format}
 
 data: # each a path or a URL, compressed or not; null downloads it
   sequences: null # protein FASTA
   annotations: null # GAF, or a table of protein and term
   ontology: null # OBO
+  later_annotations: null # for a temporal split only; never downloaded by default
+  embeddings: null # HDF5 or npz with a vector for each protein; null computes them with ESM-2
 
 download:
   taxon: 9606 # the organism's NCBI taxonomy id
@@ -18,7 +21,7 @@ download:
   gaf_name: goa_human # the name of its GAF in earlier releases
   uniprot_release: "2019_01" # YYYY_NN, or current
   go_release: "2018-07-02" # the date of a GO release, or current
-  store: ~/.local/share/ontotail/store # downloads are kept here by SHA-256
+  store: ~/.local/share/ontotail/store # keeps downloads by SHA-256, and embeddings
   attempts: 5 # tries for each request
   servers: # change these to use a mirror
     uniprot_archive: https://ftp.uniprot.org/pub/databases/uniprot/previous_releases # old releases
@@ -33,10 +36,11 @@ labels:
   min_positives: 5 # a term is predicted if this many training proteins carry it
 
 split:
-  method: random # random, or file
+  method: random # random, homology, temporal or file
   file: null # a table of id and split (train, valid, test)
-  valid: 0.1 # the share of proteins for validation, in a random split
-  test: 0.1 # the share for testing
+  valid: 0.1 # the share of proteins for validation
+  test: 0.1 # the share for testing; a temporal split divides its new proteins valid : test
+  max_identity: 0.3 # a homology split keeps proteins together that are more identical than this
 
 search:
   tool: blast # blast, or diamond (far faster)
@@ -45,6 +49,10 @@ search:
   max_evalue: 10 # the aligner reports hits up to this E-value
   max_hits: 250 # training hits kept for each protein
   neighbour_evalue: 10 # the best hit is a protein's neighbour up to this E-value
+
+esm:
+  model: facebook/esm2_t6_8M_UR50D # a name on Hugging Face, or a folder
+  shards: 8 # parallel embedding jobs
 
 train:
   device: auto # auto uses a GPU that torch sees; cuda also requests one, and the CUDA env; or cpu
@@ -69,10 +77,15 @@ cnn: # the paper's Table 8; the weighted head takes the flat head's values
     hidden: 512 # width of the dense layer
     keep_probability: 0.7 # one minus the dropout rate
 
+mlp: # the networks on embeddings
+  learning_rate: 0.001 # for Adam
+  hidden: 512 # width of the hidden layer
+  keep_probability: 0.7 # one minus the dropout rate
+
 grid: # the paper's Table 7
-  enabled: false # true trains every combination for each head, and keeps the best on validation
+  enabled: false # true trains every combination for each network, and keeps the best
   learning_rate: [0.1, 0.01, 0.001, 0.0001, 0.00001] # values to try
-  filters: [64, 128, 256] # values to try
+  filters: [64, 128, 256] # values to try, for the CNN
   hidden: [128, 256, 512] # values to try
   keep_probability: [0.5, 0.7, 0.8, 0.9, 1.0] # values to try
 

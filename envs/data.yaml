@@ -12,3 +12,4 @@ dependencies:
   - goatools=1.6.4
   - requests=2.34.2
   - tenacity=9.2.1
+  - h5py=3.16.0

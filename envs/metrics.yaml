@@ -1,4 +1,4 @@
-# Metrics and result tables.
+# Methods that need no torch, metrics and result tables.
 channels:
   - conda-forge
 dependencies:
@@ -8,3 +8,4 @@ dependencies:
   - scipy=1.18.1
   - xopen=2.1.0
   - numba=0.68.0
+  - pyarrow=25.0.0

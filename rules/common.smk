@@ -19,16 +19,22 @@ else:
 from ontotail.errors import OntotailError
 from ontotail.launch.code import VERSION, commit, fingerprint
 from ontotail.launch.config import resolve
-from ontotail.launch.grid import trials
 from ontotail.launch.inputs import locate
+from ontotail.launch.jobs import job, methods, trials
 from ontotail.launch.paths import LIBRARY
-from ontotail.methods.registry import METHODS
+from ontotail.methods.registry import with_members
 
 try:
     config = resolve(config)
     INPUTS = locate(config)
 except (OntotailError, OSError) as error:
     raise WorkflowError(str(error)) from None
+
+METHODS = methods(config)
+EVALUATED = [*config["external"], *config["models"]]
+FITTED = [*config["external"], *with_members(config["models"])]
+CUDA = config["train"]["device"] == "cuda"
+TOOL = config["search"]["tool"]
 
 # A run is the folder of one seed. A tree is a folder with a report: a run, or their mean.
 if isinstance(config["seed"], list):
@@ -51,8 +57,8 @@ wildcard_constraints:
 
 def ontotail(wildcards, threads):
     """The library's command line. Taking `threads` keeps its path from triggering reruns."""
-    methods = {method.name for method in workflow.deployment_settings.deployment_method}
-    python = ["python", "-I"] if "CONDA" in methods else [sys.executable, "-P"]
+    deployed = {method.name for method in workflow.deployment_settings.deployment_method}
+    python = ["python", "-I"] if "CONDA" in deployed else [sys.executable, "-P"]
     return shlex.join([*python, "-X", "utf8", str(LIBRARY / "job.py")])
 
 
@@ -70,14 +76,18 @@ def output_folder(wildcards, output):
 
 
 def source(kind):
-    """An input's file. A local one is tracked by its checksum in `describe`, not by its date."""
+    """An input's file, if it is set. A local one is tracked by checksum in `describe`, not by date."""
     if kind in INPUTS.local:
-        return ancient(INPUTS.local[kind])
-    return f"results/inputs/{kind}.download"
+        return ancient(INPUTS.file(kind))
+    return INPUTS.file(kind) if kind in INPUTS.remote else []
+
+
+def records(*kinds):
+    return [f"results/inputs/{kind}.json" for kind in kinds if kind in INPUTS.kinds]
 
 
 def dataset_files(run="{run}"):
-    names = ["instances.tsv", "labels.tsv", "edges.tsv", "annotations.tsv.gz"]
+    names = ["instances.tsv", "labels.tsv", "terms.tsv.gz", "edges.tsv.gz", "annotations.tsv.gz"]
     return [f"{run}/dataset/{name}" for name in names]
 
 
@@ -88,7 +98,7 @@ def first_run(wildcards):
 
 def training_records(wildcards):
     run = first_run(wildcards)
-    return [f"{run}/training/{model}.json" for model in config["models"]]
+    return [f"{run}/training/{model}.json" for model in FITTED]
 
 
 def shown(path, category):
@@ -97,44 +107,37 @@ def shown(path, category):
     return report(path, category=category, labels=labels)
 
 
-def size_mb(files):
-    """Not `input.size_mb`, which warns about each file that is yet to be made."""
-    return sum(map(os.path.getsize, files)) / 2**20
-
-
-def scaled(base, per_mb=0):
-    """A resource that grows with the size of a job's inputs, and doubles on each retry."""
-
-    def resource(wildcards, input, attempt):
-        return round((base + per_mb * size_mb(input)) * 2 ** (attempt - 1))
-
-    return resource
-
-
-def search_minutes(per_square_mb, shards=1):
-    """All against all costs the square of the sequences' size."""
-
-    def resource(wildcards, input, attempt):
-        minutes = 10 + per_square_mb * size_mb(input)**2 / shards
-        return round(minutes * 2 ** (attempt - 1))
-
-    return resource
-
-
 def aligner_env(tool):
     return None if config["search"]["from_path"] else f"../envs/{tool}.yaml"
 
 
-def job(wildcards, **overrides):
-    """All that decides a method's result, given its input files."""
-    model = wildcards.model
-    settings = {"neighbour_evalue": config["search"]["neighbour_evalue"]}
-    if METHODS[model].neural:
-        settings |= config["train"]
-        settings |= overrides if config["grid"]["enabled"] else config["cnn"][model]
-    source_hash = code("fit", f"methods.{METHODS[model].module}")
-    seed = RUNS[wildcards.run]
-    return json.dumps(dict(model=model, seed=seed, settings=settings, code=source_hash))
+def torch_env(name):
+    return f"../envs/{name}-cuda.yaml" if CUDA else f"../envs/{name}.yaml"
+
+
+def method_inputs(wildcards):
+    """What a method reads beside the data set's tables."""
+    files = dict(hits="hits.parquet", sequences="sequences.parquet", embeddings="embeddings.npy")
+    used = [f"{wildcards.run}/dataset/{files[name]}" for name in METHODS[wildcards.model].inputs]
+    return used + records(f"scores-{wildcards.model}")
+
+
+def member_scores(wildcards):
+    members = METHODS[wildcards.model].members
+    return collect(
+        f"{wildcards.run}/scores/{{member}}.{{split}}.npz", member=members, split=["valid", "test"]
+    )
+
+
+def job_json(wildcards):
+    seed, trial = RUNS[wildcards.run], wildcards.get("trial")
+    return json.dumps(job(config, INPUTS, wildcards.model, seed, trial))
+
+
+def folder_state(name):
+    """Changes when the files of a local model do. Hashing gigabytes on every call would be slow."""
+    files = sorted(Path(name).expanduser().glob("*.*"))
+    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
 def checkpoint_file(wildcards, output):

@@ -1,8 +1,10 @@
 # From the input files to a labelled, split data set.
 #
-# In:  sequences, annotations, ontology, and perhaps a split file
+# In:  sequences, annotations, ontology, and perhaps later annotations, a split file or the hits
 # Out: results/proteins/   the annotated proteins, shared by all seeds
 #      RUN/dataset/        instances, labels, edges, annotations, and a summary of what was dropped
+
+HOMOLOGY = config["split"]["method"] == "homology"
 
 
 rule proteins:
@@ -10,7 +12,8 @@ rule proteins:
         sequences=source("sequences"),
         annotations=source("annotations"),
         ontology=source("ontology"),
-        records=collect("results/inputs/{kind}.json", kind=config["data"]),
+        later=source("later_annotations"),
+        records=records("sequences", "annotations", "ontology", "later_annotations"),
     output:
         sequences="results/proteins/sequences.parquet",
         annotations="results/proteins/annotations.parquet",
@@ -38,6 +41,7 @@ rule proteins:
             --sequences={input.sequences:q} \
             --annotations={input.annotations:q} \
             --ontology={input.ontology:q} \
+            --later {input.later:q} \
             --evidence {params.evidence:q} \
             --folder {params.folder:q} \
             2>&1 | tee {log:q}
@@ -47,8 +51,9 @@ rule proteins:
 rule dataset:
     input:
         proteins=rules.proteins.output,
-        split=source("split") if config["split"]["file"] else [],
-        record="results/inputs/split.json" if config["split"]["file"] else [],
+        split=source("split"),
+        record=records("split"),
+        hits=f"results/search/{TOOL}/hits.parquet" if HOMOLOGY else [],
     output:
         tables=dataset_files(),
         sequences="{run}/dataset/sequences.parquet",
@@ -74,6 +79,7 @@ rule dataset:
                 "seed": RUNS[wildcards.run],
                 "valid": config["split"]["valid"],
                 "test": config["split"]["test"],
+                "max_identity": config["split"]["max_identity"] if HOMOLOGY else None,
                 "relations": sorted(config["labels"]["relations"]),
                 "min_positives": config["labels"]["min_positives"],
             }
@@ -84,6 +90,7 @@ rule dataset:
         {params.ontotail} dataset \
             --proteins {params.proteins:q} \
             --split-file {input.split:q} \
+            --hits {input.hits:q} \
             --settings {params.settings:q} \
             --folder {params.folder:q} \
             2>&1 | tee {log:q}

@@ -1,15 +1,25 @@
 # Measure each model on the test set.
 #
 # In:  RUN/dataset/, RUN/scores/MODEL.test.npz
-# Out: RUN/tables/{binned,micro,differences,terms}.tsv
+# Out: RUN/tables/TABLE.tsv
 #      results/tables/ with their mean and spread, if `seed` is a list
 
-TABLES = ["binned", "micro", "differences", "terms"]
+TABLES = [
+    "binned",
+    "micro",
+    "cafa",
+    "identity",
+    "calibration",
+    "reliability",
+    "differences",
+    "terms",
+]
 
 
 rule evaluate:
     input:
         dataset=dataset_files(),
+        identity="{run}/dataset/identity.tsv",
         scores="{run}/scores/{model}.test.npz",
     output:
         evaluation="{run}/evaluation/{model}.npz",
@@ -33,6 +43,7 @@ rule evaluate:
         r"""
         {params.ontotail} evaluate \
             --dataset {params.dataset:q} \
+            --identity {input.identity:q} \
             --scores {input.scores:q} \
             --samples {params.samples:q} \
             --seed {params.seed:q} \
@@ -44,7 +55,7 @@ rule evaluate:
 rule tables:
     input:
         dataset=dataset_files(),
-        evaluations=collect("{{run}}/evaluation/{model}.npz", model=config["models"]),
+        evaluations=collect("{{run}}/evaluation/{model}.npz", model=EVALUATED),
     output:
         tables=collect("{{run}}/tables/{table}.tsv", table=TABLES),
         record="{run}/evaluation/software.json",
@@ -63,7 +74,7 @@ rule tables:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
         folder=output_folder,
-        models=config["models"],
+        models=EVALUATED,
         code=code("tables"),
     shell:
         r"""

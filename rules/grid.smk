@@ -6,14 +6,11 @@
 #
 # A trial keeps no weights or scores: 225 of them would take tens of gigabytes.
 
-TRIALS = trials(config["grid"])
-
 
 rule trial:
     input:
         dataset=dataset_files(),
-        hits="{run}/dataset/hits.parquet",
-        sequences="{run}/dataset/sequences.parquet",
+        inputs=method_inputs,
     output:
         record="{run}/grid/{model}/{trial}.json",
     log:
@@ -21,7 +18,7 @@ rule trial:
     benchmark:
         "{run}/benchmarks/trial/{model}/{trial}.tsv"
     conda:
-        "../envs/train-cuda.yaml" if CUDA else "../envs/train.yaml"
+        torch_env("train")
     threads: 1
     resources:
         mem_mb=scaled(3000 if CUDA else 1200, 80),
@@ -30,15 +27,13 @@ rule trial:
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
-        module=lambda wildcards: METHODS[wildcards.model].module,
-        job=lambda wildcards: job(wildcards, **TRIALS[wildcards.trial]),
+        job=job_json,
         checkpoint=checkpoint_file,
     shell:
         r"""
         {params.ontotail} fit \
             --trial \
             --dataset {params.dataset:q} \
-            --module {params.module:q} \
             --job {params.job:q} \
             --checkpoint {params.checkpoint:q} \
             --record {output.record:q} \
@@ -48,7 +43,9 @@ rule trial:
 
 rule choose:
     input:
-        trials=collect("{{run}}/grid/{{model}}/{trial}.json", trial=TRIALS),
+        trials=lambda wildcards: collect(
+            "{{run}}/grid/{{model}}/{trial}.json", trial=trials(config, wildcards.model)
+        ),
     output:
         ranking="{run}/grid/{model}.tsv",
         chosen="{run}/grid/{model}.json",
@@ -65,7 +62,7 @@ rule choose:
         runtime=scaled(5),
     params:
         ontotail=ontotail,
-        axes=list(next(iter(TRIALS.values()))),
+        axes=lambda wildcards: list(next(iter(trials(config, wildcards.model).values()))),
         code=code("choose"),
     shell:
         r"""

@@ -3,10 +3,15 @@
 # In:  the records that each stage left of its inputs and software
 # Out: TREE/provenance.json
 
+USES_ESM = "embeddings" not in INPUTS.kinds and any(
+    "embeddings" in METHODS[model].inputs for model in FITTED
+)
+
 
 rule provenance:
     input:
-        inputs=collect("results/inputs/{kind}.json", kind=INPUTS.kinds),
+        inputs=records(*INPUTS.kinds) + (["results/inputs/esm.json"] if USES_ESM else []),
+        embedding="results/embeddings/0.json" if USES_ESM else [],
         proteins="results/proteins/proteins.json",
         aligner=f"results/search/{TOOL}/version.txt",
         trainings=training_records,
@@ -35,6 +40,7 @@ rule provenance:
             --inputs {input.inputs:q} \
             --proteins {input.proteins:q} \
             --aligner {input.aligner:q} \
+            --embedding {input.embedding:q} \
             --trainings {input.trainings:q} \
             --evaluation {input.evaluation:q} \
             --provenance {output.provenance:q} \

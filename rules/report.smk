@@ -3,14 +3,21 @@
 # In:  TREE/tables/, and the data set and training records of its (first) run
 # Out: TREE/figures/, TREE/tables/table{1,2}.{tsv,md,tex}, TREE/report.html
 
-FIGURES = ["figure1_subgraph", "figure3_binned", "figure4_frequency", "learning_curves"]
+FIGURES = [
+    "figure1_subgraph",
+    "figure3_binned",
+    "figure4_frequency",
+    "learning_curves",
+    "by_identity",
+    "reliability",
+]
 
 
 rule figures:
     input:
         dataset=lambda wildcards: dataset_files(first_run(wildcards)),
         trainings=training_records,
-        binned="{tree}/tables/binned.tsv",
+        tables=collect("{{tree}}/tables/{table}.tsv", table=["binned", "identity", "reliability"]),
     output:
         pdf=collect("{{tree}}/figures/{name}.pdf", name=FIGURES),
         png=[shown(f"{{tree}}/figures/{name}.png", "Figures") for name in FIGURES],
@@ -36,7 +43,7 @@ rule figures:
         {params.ontotail} figures \
             --dataset {params.dataset:q} \
             --trainings {input.trainings:q} \
-            --binned {input.binned:q} \
+            --tables {input.tables:q} \
             --settings {params.settings:q} \
             --folder {params.folder:q} \
             2>&1 | tee {log:q}

@@ -3,11 +3,11 @@
 # In:  results/proteins/sequences.parquet
 # Out: results/search/TOOL/hits.parquet   every hit, best first
 #      RUN/dataset/hits.parquet           those whose subject is a training protein
+#      RUN/dataset/identity.tsv           each protein's to the nearest training protein
 #
 # The search is uncapped and its database size is fixed, so the hits that are left are those of a
 # search against the training set alone. The aligners' own rules are in aligners.smk.
 
-TOOL = config["search"]["tool"]
 SHARDS = {"blast": config["search"]["shards"], "diamond": 1}
 
 
@@ -91,6 +91,7 @@ rule training_hits:
         instances="{run}/dataset/instances.tsv",
     output:
         kept="{run}/dataset/hits.parquet",
+        identity="{run}/dataset/identity.tsv",
     log:
         "{run}/logs/training_hits.log",
     benchmark:
@@ -112,5 +113,6 @@ rule training_hits:
             --instances {input.instances:q} \
             --max-hits {params.max_hits:q} \
             --kept {output.kept:q} \
+            --identity {output.identity:q} \
             2>&1 | tee {log:q}
         """

@@ -5,13 +5,12 @@
 #      RUN/training/MODEL.json          settings, software and a network's learning curve
 #      RUN/training/MODEL.safetensors   a network's weights
 
-CUDA = config["train"]["device"] == "cuda"
-
 
 rule baseline:
     input:
         dataset=dataset_files(),
-        hits="{run}/dataset/hits.parquet",
+        inputs=method_inputs,
+        members=member_scores,
     output:
         scores=multiext("{run}/scores/{model}", ".valid.npz", ".test.npz"),
         record="{run}/training/{model}.json",
@@ -20,9 +19,9 @@ rule baseline:
     benchmark:
         "{run}/benchmarks/baseline/{model}.tsv"
     wildcard_constraints:
-        model=one_of(name for name in METHODS if not METHODS[name].neural),
+        model=one_of(name for name in METHODS if not METHODS[name].network),
     conda:
-        "../envs/data.yaml"
+        "../envs/metrics.yaml"
     threads: 1
     resources:
         mem_mb=scaled(500, 60),
@@ -30,14 +29,13 @@ rule baseline:
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
-        module=lambda wildcards: METHODS[wildcards.model].module,
-        job=lambda wildcards: job(wildcards),
+        job=job_json,
     shell:
         r"""
         {params.ontotail} fit \
             --dataset {params.dataset:q} \
-            --module {params.module:q} \
             --job {params.job:q} \
+            --members {input.members:q} \
             --scores {output.scores:q} \
             --record {output.record:q} \
             2>&1 | tee {log:q}
@@ -49,8 +47,7 @@ rule baseline:
 rule train:
     input:
         dataset=dataset_files(),
-        hits="{run}/dataset/hits.parquet",
-        sequences="{run}/dataset/sequences.parquet",
+        inputs=method_inputs,
         chosen="{run}/grid/{model}.json" if config["grid"]["enabled"] else [],
     output:
         scores=multiext("{run}/scores/{model}", ".valid.npz", ".test.npz"),
@@ -61,11 +58,11 @@ rule train:
     benchmark:
         "{run}/benchmarks/train/{model}.tsv"
     wildcard_constraints:
-        model=one_of(name for name in METHODS if METHODS[name].neural),
+        model=one_of(name for name in METHODS if METHODS[name].network),
     # The longest jobs start first.
     priority: 5
     conda:
-        "../envs/train-cuda.yaml" if CUDA else "../envs/train.yaml"
+        torch_env("train")
     threads: 1
     resources:
         mem_mb=scaled(3000 if CUDA else 1200, 80),
@@ -74,14 +71,12 @@ rule train:
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
-        module=lambda wildcards: METHODS[wildcards.model].module,
-        job=lambda wildcards: job(wildcards),
+        job=job_json,
         checkpoint=checkpoint_file,
     shell:
         r"""
         {params.ontotail} fit \
             --dataset {params.dataset:q} \
-            --module {params.module:q} \
             --job {params.job:q} \
             --chosen {input.chosen:q} \
             --checkpoint {params.checkpoint:q} \

@@ -5,6 +5,7 @@ import pytest
 import torch
 from filelock import FileLock
 
+from ontotail.dataset import Dataset
 from support.project import Project
 from support.server import serving
 
@@ -49,3 +50,30 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def project(finished, tmp_path):
     return finished.copy(tmp_path / "copie à part")
+
+
+@pytest.fixture(scope="session")
+def dataset(finished):
+    return Dataset.load(finished.results / "dataset")
+
+
+@pytest.fixture(scope="session")
+def tiny_esm(tmp_path_factory):
+    """ESM-2's architecture with random weights, so that nothing is downloaded."""
+    from transformers import EsmConfig, EsmModel, EsmTokenizer
+
+    folder = tmp_path_factory.mktemp("tiny esm")
+    tokens = ["<cls>", "<pad>", "<eos>", "<unk>", *"LAGVSERTIDPKQNFYMHWCXBUZO", "<mask>"]
+    (folder / "vocab.txt").write_text("\n".join(tokens))
+    EsmTokenizer(folder / "vocab.txt").save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {
+        "hidden_size": 16,
+        "intermediate_size": 32,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 2,
+    }
+    ids = {"vocab_size": len(tokens), "mask_token_id": len(tokens) - 1, "pad_token_id": 1}
+    config = EsmConfig(**ids, position_embedding_type="rotary", **sizes)
+    EsmModel(config, add_pooling_layer=False).save_pretrained(folder)
+    return folder

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.formats.files import replacing
+from ontotail.formats.files import write_npz
 from ontotail.formats.tables import read_tsv, write_tsv
 from ontotail.ontology import Dag, incidence
 
@@ -19,26 +19,38 @@ HELD_OUT = ("valid", "test")
 
 @dataclass(frozen=True)
 class Dataset:
-    """Instances with a split, a label vocabulary with its DAG, and who carries what.
+    """Instances with a split, a label vocabulary within an ontology, and who carries what.
 
     The inputs of the encoder lie in `folder`, in the order of `instances`.
     """
 
     folder: Path
-    instances: pd.DataFrame  # indexed by id, sorted: split
-    labels: pd.DataFrame  # indexed by id, sorted: name, namespace, train_positives
-    edges: pd.DataFrame  # child, parent, relation; within the vocabulary
+    instances: pd.DataFrame  # by id, sorted: split
+    labels: pd.DataFrame  # the vocabulary, by id, sorted: name, namespace, train_positives
+    terms: pd.DataFrame  # the whole ontology, likewise, with information and former_ids
+    edges: pd.DataFrame  # child, parent, relation: those that annotations propagate over
     annotations: pd.DataFrame  # id, label: all propagated pairs, inside the vocabulary or not
 
     @cached_property
     def dag(self) -> Dag:
+        """Of the vocabulary."""
         return Dag.from_edges(self.labels.index, self.edges)
 
     @cached_property
     def truth(self) -> sparse.csr_array:
         """Instances x labels."""
+        return self.carried(self.labels.index)
+
+    def carried(self, terms: pd.Index) -> sparse.csr_array:
+        """Instances x `terms`."""
         pairs = self.annotations
-        return incidence(pairs["id"], pairs["label"], self.instances.index, self.labels.index)
+        return incidence(pairs["id"], pairs["label"], self.instances.index, terms)
+
+    @cached_property
+    def training_terms(self) -> pd.Index:
+        """The vocabulary, then the rarer terms that some training instance carries."""
+        carried = self.terms.index[self.terms["train_positives"] > 0]
+        return self.labels.index.append(carried.difference(self.labels.index))
 
     def rows(self, split: str) -> np.ndarray:
         return np.flatnonzero(self.instances["split"] == split)
@@ -48,15 +60,17 @@ class Dataset:
         hidden = self.annotations["id"].isin(self.instances.index[self.rows("test")])
         return replace(self, annotations=self.annotations[~hidden])
 
-    def scores(self, split: str, values: np.ndarray) -> Scores:
-        """`values` with the names of its rows and columns."""
+    def scores(self, split: str, values: np.ndarray, terms: pd.Index | None = None) -> Scores:
+        """`values` with the names of its rows and columns: `terms`, or else the vocabulary."""
         ids = self.instances.index[self.rows(split)].to_numpy(dtype=str)
-        return Scores(ids, self.labels.index.to_numpy(dtype=str), values.astype(np.float32))
+        columns = (self.labels.index if terms is None else terms).to_numpy(dtype=str)
+        return Scores(ids, columns, values.astype(np.float32, copy=False))
 
     def save(self) -> None:
         write_tsv(self.folder / "instances.tsv", self.instances.reset_index())
         write_tsv(self.folder / "labels.tsv", self.labels.reset_index())
-        write_tsv(self.folder / "edges.tsv", self.edges)
+        write_tsv(self.folder / "terms.tsv.gz", self.terms.reset_index())
+        write_tsv(self.folder / "edges.tsv.gz", self.edges)
         write_tsv(self.folder / "annotations.tsv.gz", self.annotations)
 
     @classmethod
@@ -65,22 +79,22 @@ class Dataset:
             folder,
             read_tsv(folder / "instances.tsv").set_index("id"),
             read_tsv(folder / "labels.tsv").set_index("id"),
-            read_tsv(folder / "edges.tsv"),
+            read_tsv(folder / "terms.tsv.gz").set_index("id"),
+            read_tsv(folder / "edges.tsv.gz"),
             read_tsv(folder / "annotations.tsv.gz"),
         )
 
 
 @dataclass(frozen=True)
 class Scores:
-    """One method's scores for one split."""
+    """One method's scores for one split. Its labels are the vocabulary, then any further terms."""
 
     ids: np.ndarray
     labels: np.ndarray
     scores: np.ndarray  # float32, ids x labels
 
     def save(self, path: Path) -> None:
-        with replacing(path) as scratch, scratch.open("wb") as handle:
-            np.savez(handle, ids=self.ids, labels=self.labels, scores=self.scores)
+        write_npz(path, **vars(self))
 
     @classmethod
     def load(cls, path: Path) -> Scores:

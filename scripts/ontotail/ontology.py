@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from ontotail.errors import OntotailError
 
 MAX_DEPTH = 200  # GO is under 20 deep
+_ROWS_AT_ONCE = 1000
 
 
 def incidence(
@@ -70,19 +71,31 @@ class Dag:
         """Give each instance (row) every ancestor of its labels."""
         return (labels @ self.ancestors).sorted_indices()
 
+    def edges_upwards(self) -> np.ndarray:
+        """(child, parent) pairs, in an order that passes a value from leaves to roots in one go."""
+        edges = np.column_stack(self.parents.nonzero())
+        return edges[np.argsort(-self.depth[edges[:, 0]], kind="stable")]
+
     def with_all_parents(self, labels: sparse.csr_array) -> np.ndarray:
         """For each label, how many instances carry all of its parents."""
-        needed = self.parents.sum(axis=1)
-        present = (labels.astype(np.int32) @ self.parents.T).tocoo()
-        complete = present.col[present.data == needed[present.col]]
-        return np.where(needed == 0, labels.shape[0], np.bincount(complete, minlength=len(self)))
+        needed, children = self.parents.sum(axis=1), self.parents.T.tocsr()
+        counts = np.where(needed == 0, labels.shape[0], 0)
+        for start in range(0, labels.shape[0], _ROWS_AT_ONCE):
+            present = labels[start : start + _ROWS_AT_ONCE].astype(np.int32) @ children
+            complete = present.indices[present.data == needed[present.indices]]
+            counts += np.bincount(complete, minlength=len(self))
+        return counts
+
+    def information_accretion(self, labels: sparse.csr_array) -> np.ndarray:
+        """The bits that a label adds to its parents (Clark and Radivojac), smoothed by one."""
+        return np.log2((1 + self.with_all_parents(labels)) / (1 + labels.sum(axis=0)))
 
 
 @dataclass(frozen=True)
 class Ontology:
     """The terms in use, and the edges of every relation between them."""
 
-    terms: pd.DataFrame  # indexed by id, sorted: name, namespace
+    terms: pd.DataFrame  # indexed by id, sorted: name, namespace, former_ids
     edges: pd.DataFrame  # child, parent, relation
 
     def edges_of(self, relations: Collection[str]) -> tuple[pd.DataFrame, dict[str, int]]:

@@ -5,8 +5,8 @@ import yaml
 
 from ontotail.errors import OntotailError
 from ontotail.launch.config import resolve
-from ontotail.launch.grid import trials
 from ontotail.launch.inputs import locate
+from ontotail.launch.jobs import trials
 from ontotail.launch.paths import WORKFLOW, presets
 
 
@@ -19,7 +19,7 @@ def test_a_preset_lies_between_the_defaults_and_the_user():
     assert config["download"]["uniprot_release"] == "current"
     assert "regulates" in config["labels"]["relations"]
     assert config["labels"]["min_positives"] == 5
-    assert len(trials(config["grid"])) == 225
+    assert [len(trials(config, model)) for model in ("flat", "chmcnn")] == [225, 75]
 
 
 @pytest.mark.parametrize("name", presets())
@@ -51,6 +51,9 @@ def test_values_as_people_type_them():
         ("split: {file: my.tsv}", "set both `method: file` and `file`"),
         ("split: {valid: 0.5, test: 0.5}", "nothing to train on"),
         ("data: {ontology: 'ftp://127.0.0.1/go.obo'}", "must be one of https, http"),
+        ("split: {method: temporal}", "and data.later_annotations, or neither"),
+        ("external: {flat: a.tsv}", "no model's name"),
+        ("external: {tool: 3}", "external: Input should be a valid string"),
         ("preset: papre", "is not one of paper"),
         ("reproduce: absent.json", "absent.json: cannot be read"),
         ("reproduce: results/provenance.json", "would be overwritten by this run"),

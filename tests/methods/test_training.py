@@ -6,7 +6,6 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 
-from ontotail.dataset import Dataset
 from ontotail.errors import Diverged, OntotailError
 from ontotail.methods import cnn, training
 from ontotail.methods.heads import HEADS
@@ -26,11 +25,6 @@ SETTINGS = {
 }
 
 
-@pytest.fixture(scope="module")
-def dataset(finished):
-    return Dataset.load(finished.results / "dataset")
-
-
 def job(model="bayesian", checkpoint=None, **settings):
     return Job(model, 0, SETTINGS | settings, checkpoint=checkpoint)
 
@@ -38,7 +32,7 @@ def job(model="bayesian", checkpoint=None, **settings):
 @pytest.mark.parametrize("model", HEADS)
 def test_the_cnn_learns_families_from_sequence_alone(dataset, model):
     alone = job(model, neighbour_evalue=-1, filters=64, hidden=32, max_epochs=60, patience=20)
-    scores = cnn.fit(dataset, alone).scores["test"]
+    scores = cnn.fit(dataset, alone).scores["test"].scores
     leaves = np.flatnonzero(dataset.dag.parents.sum(axis=0) == 0)
     truth = dataset.truth[dataset.rows("test")][:, leaves]
     auroc, _ = micro(scores[:, leaves], truth, np.ones((len(scores), 1), np.int32))
@@ -51,7 +45,7 @@ def test_early_stopping_keeps_the_best_epoch(dataset, tmp_path):
     best = stopped.details["best_epoch"]
     assert len(stopped.details["history"]) == best + SETTINGS["patience"]
     cut = cnn.fit(dataset, job(max_epochs=best, learning_rate=0.05))
-    np.testing.assert_array_equal(stopped.scores["test"], cut.scores["test"])
+    np.testing.assert_array_equal(stopped.scores["test"].scores, cut.scores["test"].scores)
     assert load_file(long.weights)["head.embedding"].shape == (len(dataset.labels), 16)
 
 
@@ -83,7 +77,9 @@ def test_only_a_fitting_checkpoint_is_resumed(dataset, checkpoint, change, caplo
     caplog.set_level(logging.INFO, "ontotail")
     resumed = cnn.fit(dataset, replace(again, checkpoint=checkpoint))
     assert ("resuming after epoch 3" in caplog.text) == (change is None)
-    np.testing.assert_array_equal(resumed.scores["test"], cnn.fit(dataset, again).scores["test"])
+    np.testing.assert_array_equal(
+        resumed.scores["test"].scores, cnn.fit(dataset, again).scores["test"].scores
+    )
 
 
 @pytest.mark.parametrize("model", HEADS)
@@ -105,4 +101,4 @@ def test_the_gpu_agrees_with_the_cpu(dataset, model):
         cnn.fit(dataset, job(model, device=device, keep_probability=1.0, max_epochs=1))
         for device in ("cpu", "cuda")
     )
-    np.testing.assert_allclose(gpu.scores["test"], cpu.scores["test"], atol=0.01)
+    np.testing.assert_allclose(gpu.scores["test"].scores, cpu.scores["test"].scores, atol=0.01)

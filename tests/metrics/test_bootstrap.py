@@ -2,17 +2,33 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import average_precision_score
 
-from ontotail.metrics.bootstrap import evaluate, interval
+from ontotail.metrics import binned, ranking
+from ontotail.metrics.bootstrap import interval, resample_weights
+from ontotail.metrics.calibration import calibration
 from ontotail.metrics.tables import across_seeds
+
+
+def measures(scores, truth, positives, samples, seed):
+    """By bin and metric."""
+    truth, weights = sparse.csr_array(truth), resample_weights(len(scores), samples, seed)
+    by_label = ranking.per_label(scores, truth, weights)
+    found = (
+        *binned.by_frequency(by_label, truth, positives, weights),
+        *binned.pooled(scores, truth, weights),
+    )
+    return {(measure.bin, measure.metric): measure for measure in found}
 
 
 def test_bins_count_training_positives_and_leave_out_unscored_labels():
     truth = sparse.csr_array(np.array([[1, 1, 0, 1, 1], [0, 0, 0, 0, 0]], dtype=bool))
     scores = np.array([[1, 0, 1, 1, 1], [0, 1, 0, 0, 0]])
-    result = evaluate(scores, truth, np.array([5, 10, 7, 11, 1001]), samples=20, seed=0)
-    assert result.scored.tolist() == [2, 1, 0, 0, 0, 0, 0]
-    np.testing.assert_equal(result.binned[:, :3, 0], [[0.5, 1, np.nan], [0.75, 1, np.nan]])
+    result = measures(scores, truth, np.array([5, 10, 7, 11, 1001]), samples=20, seed=0)
+    first = list(result.values())[:6]
+    assert [measure.labels for measure in first] == [2, 2, 1, 1, 0, 0]
+    np.testing.assert_equal([m.samples[0] for m in first], [0.5, 0.75, 1, 1, np.nan, np.nan])
 
 
 def test_intervals_cover_about_as_often_as_they_claim():
@@ -31,15 +47,47 @@ def test_intervals_cover_about_as_often_as_they_claim():
         signal = separation + 4 * (rng.random(rate.shape) < has_homologue)
         good = rng.normal(size=rate.shape) + truth * signal
         first, second = (
-            evaluate(scores, sparse.csr_array(truth), positives, samples=200, seed=seed)
+            measures(scores, truth, positives, samples=200, seed=seed)
             for scores in (good, good + 0.7 * rng.normal(size=rate.shape))
         )
-        series = [*first.binned[:, 0], *first.micro, *(first.binned - second.binned)[:, 0]]
-        intervals.append([interval(samples, floor=-1) for samples in series])
+        keys = [key for key in first if key[0] in ("5-10", "micro")]
+        series = [first[key].samples for key in keys]
+        series += [first[key].samples - second[key].samples for key in keys]
+        intervals.append(list(map(interval, series)))
     value, low, high = np.array(intervals).T
     true = value.mean(axis=1, keepdims=True)
     coverage = ((low <= true) & (true <= high)).mean(axis=1)
     assert ((coverage >= 0.9) & (coverage <= 0.99)).all(), coverage
+
+
+def test_results_by_identity_pool_the_pairs_of_each_stratum():
+    rng = np.random.default_rng(0)
+    truth = rng.random((60, 4)) < 0.4
+    scores = (rng.random(truth.shape) + 0.3 * truth).astype(np.float32)
+    identity, positives = np.repeat([0, 0.2, 0.21], 20), np.array([5, 25, 26, 900])
+    found = binned.by_identity(
+        scores, sparse.csr_array(truth), positives, identity, resample_weights(60, 3, 0)
+    )
+    values = {(m.bin, m.metric): m.samples[0] for m in found}
+    assert values["no hit", "ap"] == pytest.approx(
+        average_precision_score(truth[:20].ravel(), scores[:20].ravel())
+    )
+    assert values["0-20%", "rare_ap"] == pytest.approx(
+        average_precision_score(truth[20:40, :2].ravel(), scores[20:40, :2].ravel())
+    )
+    assert np.isnan(values["60-100%", "ap"])
+
+
+def test_calibration_equals_scikit_learns_curve():
+    rng = np.random.default_rng(0)
+    scores = rng.random((200, 20)) ** 3
+    truth = rng.random(scores.shape) < scores / 2
+    found = pd.DataFrame(calibration(scores, sparse.csr_array(truth), np.ones((200, 1))))
+    values = found["samples"].str[0].groupby(found["metric"]).agg(list)
+    observed, predicted = calibration_curve(truth.ravel(), scores.ravel(), n_bins=10)
+    np.testing.assert_allclose([values["observed"], values["predicted"]], [observed, predicted])
+    gap, pairs = abs(observed - predicted), np.histogram(scores, 10, (0, 1))[0]
+    assert values["ece"] == pytest.approx([np.average(gap[n:], weights=pairs[n:]) for n in (0, 1)])
 
 
 def test_mean_and_spread_over_seeds():

@@ -41,7 +41,7 @@ def test_the_page_stands_alone_sorts_filters_and_keeps_names_as_text(finished, w
         def column(number):
             return page.locator(f"#term-table td:nth-child({number})").all_text_contents()
 
-        assert page.evaluate("[...document.images].map((i) => i.naturalWidth > 0)") == [True] * 4
+        assert page.evaluate("[...document.images].map((i) => i.naturalWidth > 0)") == [True] * 6
         for descending in (True, False):
             page.get_by_role("button", name="Training positives").click()
             assert list(map(int, column(4))) == sorted(terms["train_positives"], reverse=descending)

@@ -20,6 +20,7 @@ SMALL = {
     "search": {"shards": 2},
     "train": {"max_epochs": 4, "batch_size": 16, "device": "cpu"},
     "cnn": {"flat": _NETWORK, "weighted": _NETWORK, "bayesian": _NETWORK},
+    "mlp": {"hidden": 16, "learning_rate": 0.01},
     "evaluate": {"bootstrap_samples": 50},
     "report": {"dpi": 50},
 }

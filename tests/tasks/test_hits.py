@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from ontotail.errors import InputError
-from ontotail.tasks.protein.hits import read_hits, training_hits
+from ontotail.tasks.protein.hits import nearest_identity, read_hits, training_hits
 
-IDS = pd.Index(["A", "B", "C", "D", "E"])
+LENGTHS = pd.Series({"A": 18, "B": 9, "C": 9, "D": 36, "E": 12})
 
 
 def aligned(*hits):
@@ -20,7 +20,9 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
         write(aligned((1, 1, 99), (1, 2, 80), (1, 0, 70)), "2.tsv"),
     ]
     split = pd.Series({"A": "train", "B": "test", "D": "train", "E": "train"})
-    kept = training_hits(read_hits(shards, IDS), split, cap=1)
+    hits = training_hits(read_hits(shards, LENGTHS), split)
+    assert nearest_identity(hits, 4).tolist() == [0.5, 0.5, 0, 0]
+    kept = hits.groupby("query").head(1)
     pairs = zip(
         split.index[kept["query"]], split.index[kept["subject"]], kept["score"], strict=True
     )
@@ -34,4 +36,4 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
 )
 def test_cut_output_is_refused(write, content):
     with pytest.raises(InputError, match="not whole aligner output"):
-        read_hits([write(content, "0.tsv.gz")], IDS)
+        read_hits([write(content, "0.tsv.gz")], LENGTHS)

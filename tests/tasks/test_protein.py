@@ -22,9 +22,9 @@ EVIDENCE = resolve({})["labels"]["evidence"]
 
 @pytest.fixture
 def join(write):
-    def joined(annotations, summary=None):
+    def joined(annotations, summary=None, later=None):
         files = write(FASTA, "in.fasta"), write(annotations), write(OBO, "in.obo")
-        return annotated_proteins(*files, EVIDENCE, summary or Summary())
+        return annotated_proteins(*files, EVIDENCE, summary or Summary(), later)
 
     return joined
 
@@ -42,7 +42,7 @@ def test_every_annotation_row_is_kept_or_counted(join):
         gaf_row("CPX-1", term(2)),
     ]
     proteins = join("".join(rows), summary := Summary())
-    assert proteins.direct.to_numpy().tolist() == PAIRS
+    assert proteins.direct[["id", "label"]].to_numpy().tolist() == PAIRS
     assert proteins.sequences.to_dict() == {"P1": "MK", "P2": "MW"}
     assert {(outcome, why): n for item, outcome, why, n in summary.rows if "rows" in item} == {
         ("read", ""): 12,
@@ -68,7 +68,7 @@ def test_every_annotation_row_is_kept_or_counted(join):
     ids=range(2),
 )
 def test_a_table_in_place_of_a_gaf(join, table):
-    assert join(table).direct.to_numpy().tolist() == PAIRS
+    assert join(table).direct[["id", "label"]].to_numpy().tolist() == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,16 @@ def test_a_table_in_place_of_a_gaf(join, table):
 def test_inputs_that_leave_nothing(join, annotations, message):
     with pytest.raises(OntotailError, match=message):
         join(annotations)
+
+
+def test_a_later_release_adds_only_proteins_that_had_no_annotation(join, write):
+    later = "".join(gaf_row(protein, term(3)) for protein in ("P1", "P2", "P3"))
+    earlier = gaf_row("P1", term(2)) + gaf_row("P2", term(2), "IEA")
+    direct = join(earlier, later=write(later, "later.gaf")).direct
+    expected = [["P1", term(2), False], ["P2", term(3), True], ["P3", term(3), True]]
+    assert direct.to_numpy().tolist() == expected
+    with pytest.raises(OntotailError, match="annotates too few proteins"):
+        join(later, later=write(later, "later.gaf"))
 
 
 def test_the_vocabulary_counts_training_positives_only(join, tmp_path):

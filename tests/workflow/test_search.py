@@ -27,10 +27,11 @@ def test_one_search_gives_the_hits_of_a_search_against_the_training_set(tmp_path
     split = read_tsv(project.results / "dataset" / "instances.tsv")["split"]
     fasta = project.results / "search" / "proteins.fasta"
     records = pd.Series(re.findall(r">.*\n.*\n", fasta.read_text()))
+    lengths = records.str.split().str[1].str.len()
     fasta.write_text("".join(records[split == "train"]))
     shard = f"results/search/{tool}/hits/0.tsv.gz"
     project.run(shard)
-    alone = read_hits([tmp_path / shard], split.index).astype({"query": int, "subject": int})
+    alone = read_hits([tmp_path / shard], lengths).astype({"query": int, "subject": int})
     if tool == "diamond":  # its rule takes the queries from the same file
         shared = shared[shared["query"].map(split) == "train"].reset_index(drop=True)
     assert len(alone) > 50

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
 from xopen import xopen
 
 from ontotail.errors import InputError
@@ -67,3 +68,8 @@ def write_json(path: Path, content: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def write_npz(path: Path, **arrays: Any) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as handle:
+        np.savez(handle, **arrays)

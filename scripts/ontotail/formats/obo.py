@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
@@ -50,6 +51,10 @@ def read_obo(path: Path) -> tuple[Ontology, dict[str, str | None]]:
         sorted((record.id, record.name, record.namespace) for record in live.values()),
         columns=["id", "name", "namespace"],
     )
+    former = defaultdict(list)
+    for old, new in retired.items():
+        former[new].append(old)
+    terms["former_ids"] = [" ".join(sorted(former[term])) for term in terms["id"]]
     table = pd.DataFrame(sorted(edges), columns=["child", "parent", "relation"], dtype=str)
     return Ontology(terms.set_index("id"), table), retired
 

@@ -7,7 +7,10 @@ import pandas as pd
 from ontotail.formats.files import replacing
 
 _FORMULA = r"^('*[=+\-@])"
-_TEXT = ("id", "label", "name", "namespace", "child", "parent", "model", "baseline", "bin")
+_TEXT = (
+    *("id", "label", "name", "namespace", "former_ids", "child", "parent", "relation"),
+    *("model", "baseline", "bin", "reason"),
+)
 
 
 def write_tsv(path: Path, table: pd.DataFrame) -> None:

@@ -31,7 +31,9 @@ def resolve(user: Mapping[str, Any]) -> Settings:
         return Config.model_validate(overlay(merged, user)).model_dump()
     except ValidationError as error:
         faults = dict(_explain(fault, defaults) for fault in reversed(error.errors()))
-        lines = [f"  {key}: {cause}" for key, cause in sorted(faults.items())]
+        lines = [
+            f"  {key}: {cause}" if key else f"  {cause}" for key, cause in sorted(faults.items())
+        ]
         raise OntotailError("\n".join(["the config is not valid:", *lines])) from None
 
 
@@ -45,6 +47,15 @@ def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
     return merged
 
 
+def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, str]]:
+    """For each kind of input file, the section and key that name it."""
+    return {
+        **{kind: ("data", kind) for kind in config["data"]},
+        "split": ("split", "file"),
+        **{f"scores-{name}": ("external", name) for name in config["external"]},
+    }
+
+
 def read_provenance(name: str) -> Settings:
     """An earlier run's `config`, with its local files by absolute path, and its `checksums`."""
     path = Path(name).expanduser()
@@ -55,7 +66,7 @@ def read_provenance(name: str) -> Settings:
         config = recorded["config"] | {"preset": None}  # its settings are in the config already
         for kind, entry in recorded["inputs"].items():
             if entry.get("local"):
-                section, key = ("split", "file") if kind == "split" else ("data", kind)
+                section, key = input_settings(config)[kind]
                 config[section][key] = entry["source"]
         checksums = {kind: entry["sha256"] for kind, entry in recorded["inputs"].items()}
         return {"config": config, "checksums": checksums}
@@ -70,7 +81,7 @@ def _explain(fault: ErrorDetails, defaults: Settings) -> tuple[str, str]:
     keys: list[str] = []
     section: Any = defaults
     for part in fault["loc"]:
-        if not isinstance(section, dict):
+        if not isinstance(section, dict) or not section:
             break
         keys.append(str(part))
         if part not in section:

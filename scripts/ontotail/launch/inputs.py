@@ -7,7 +7,7 @@ from typing import Any
 
 from ontotail.checksums import require_same, sha256
 from ontotail.errors import InputError
-from ontotail.launch.config import read_provenance
+from ontotail.launch.config import input_settings, read_provenance
 
 # From this release on, GO names each GAF by the organism's mnemonic.
 _GAFS_RENAMED = "2026-06-19"
@@ -15,7 +15,7 @@ _GAFS_RENAMED = "2026-06-19"
 
 @dataclass(frozen=True)
 class Inputs:
-    """Each by kind: sequences, annotations, ontology and perhaps split."""
+    """Each by kind: see `input_settings`."""
 
     local: dict[str, str]  # paths
     remote: dict[str, dict[str, Any]]  # requests for `sources.fetch`
@@ -25,26 +25,27 @@ class Inputs:
     def kinds(self) -> list[str]:
         return sorted([*self.local, *self.remote])
 
+    def file(self, kind: str) -> str:
+        return self.local.get(kind, f"results/inputs/{kind}.download")
+
 
 def locate(config: Mapping[str, Any]) -> Inputs:
     """Refuses a local file that is missing, or is not the one that the run to reproduce used."""
-    given = {kind: (f"data.{kind}", source) for kind, source in config["data"].items()}
-    if config["split"]["file"]:
-        given["split"] = ("split.file", config["split"]["file"])
     expected = read_provenance(config["reproduce"])["checksums"] if config["reproduce"] else {}
     inputs = Inputs({}, {}, expected)
-    for kind, (key, source) in given.items():
-        if source is None:
-            inputs.remote[kind] = _release(kind, config["download"])
+    for kind, (section, key) in input_settings(config).items():
+        if (source := config[section][key]) is None:
+            if kind in ("sequences", "annotations", "ontology"):
+                inputs.remote[kind] = _release(kind, config["download"])
         elif "://" in source:
-            inputs.remote[kind] = {"service": "url", "url": source}
+            inputs.remote[kind] = {"service": "url", "url": source, "binary": kind == "embeddings"}
         elif (path := Path(source).expanduser()).is_file():
             checksum = sha256(path)
             require_same(path, checksum, expected.get(kind))
             inputs.local[kind], inputs.checksums[kind] = str(path), checksum
         else:
             cause = "is a folder" if path.is_dir() else "does not exist"
-            raise InputError(path.absolute(), f"{key} names this file, but it {cause}")
+            raise InputError(path.absolute(), f"{section}.{key} names this file, but it {cause}")
     return inputs
 
 

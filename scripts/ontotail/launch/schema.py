@@ -72,6 +72,8 @@ class Data(Section):
     sequences: Source | None
     annotations: Source | None
     ontology: Source | None
+    later_annotations: Source | None
+    embeddings: Source | None
 
 
 class Servers(Section):
@@ -115,10 +117,11 @@ class Labels(Section):
 
 
 class Split(Section):
-    method: Literal["random", "file"]
+    method: Literal["random", "homology", "temporal", "file"]
     file: Source | None
     valid: Probability
     test: Probability
+    max_identity: Annotated[float, Field(ge=0, le=1)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -145,11 +148,19 @@ class Train(Section):
     patience: Count
 
 
-class Network(Section):
+class Esm(Section):
+    model: Annotated[str, Field(min_length=1)]
+    shards: Annotated[int, Field(ge=1, le=10_000)]
+
+
+class Mlp(Section):
     learning_rate: Positive
-    filters: Count
     hidden: Count
     keep_probability: Probability
+
+
+class Network(Mlp):
+    filters: Count
 
 
 class Cnn(Section):
@@ -181,13 +192,34 @@ class Config(Section):
     preset: str | None
     reproduce: str | None
     models: Several[Annotated[str, AfterValidator(lambda v: _one_of(v, METHODS))]]
+    external: dict[str, Source]
     data: Data
     download: Download
     labels: Labels
     split: Split
     search: Search
+    esm: Esm
     train: Train
     cnn: Cnn
+    mlp: Mlp
     grid: Grid
     evaluate: Evaluate
     report: Report
+
+    @field_validator("external")
+    @classmethod
+    def _own_names(cls, external: dict[str, str]) -> dict[str, str]:
+        for name in external:
+            if name.lower() in METHODS or not re.fullmatch(r"[A-Za-z][\w-]*", name):
+                raise ValueError(f"{name!r} must be letters, digits, _ and -, and no model's name")
+        return external
+
+    @model_validator(mode="after")
+    def _split_has_what_it_needs(self) -> Self:
+        if (self.split.method == "temporal") != (self.data.later_annotations is not None):
+            raise ValueError(
+                "set both `split.method: temporal` and data.later_annotations, or neither"
+            )
+        if self.split.method == "homology" and self.search.max_evalue < 0.001:
+            raise ValueError("a homology split needs a search.max_evalue of 0.001 or more")
+        return self

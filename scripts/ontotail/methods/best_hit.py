@@ -21,4 +21,6 @@ def neighbour_labels(dataset: Dataset, max_evalue: float) -> sparse.csr_array:
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
     labels = neighbour_labels(dataset, job.settings["neighbour_evalue"])
-    return Fitted({split: labels[dataset.rows(split)].toarray() for split in HELD_OUT})
+    return Fitted(
+        {split: dataset.scores(split, labels[dataset.rows(split)].toarray()) for split in HELD_OUT}
+    )

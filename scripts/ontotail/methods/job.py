@@ -1,11 +1,11 @@
 """What every method is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from ontotail.dataset import Scores
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,12 @@ class Job:
     seed: int
     settings: Mapping[str, Any]
     code: str = ""  # a fingerprint of the method's source
+    members: Sequence[Mapping[str, Scores]] = ()  # of the methods that it combines, by split
     checkpoint: Path | None = None  # where a network keeps its state between epochs
     weights: Path | None = None  # where it leaves the weights that it kept
 
 
 @dataclass(frozen=True)
 class Fitted:
-    scores: dict[str, np.ndarray]  # by held-out split
-    details: dict[str, Any] = field(default_factory=dict)  # for training.json
+    scores: dict[str, Scores]  # by held-out split
+    details: dict[str, Any] = field(default_factory=dict)  # for the training record

@@ -16,8 +16,8 @@ _SMALLEST_LOG = -78.0  # float32 loses precision below e^-87
 
 class Batch(NamedTuple):
     inputs: np.ndarray
-    hints: Tensor
     truth: Tensor
+    hints: Tensor | None
 
 
 @dataclass(frozen=True)
@@ -25,17 +25,18 @@ class Examples:
     """One row an instance."""
 
     inputs: np.ndarray
-    hints: sparse.csr_array
     truth: sparse.csr_array
+    hints: sparse.csr_array | None = None
 
     def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]:
         for start in range(0, len(rows), size):
             chosen = rows[start : start + size]
-            hints, truth = (
-                torch.from_numpy(matrix[chosen].toarray()).to(device).float()
-                for matrix in (self.hints, self.truth)
-            )
-            yield Batch(self.inputs[chosen], hints, truth)
+            hints = None if self.hints is None else _dense(self.hints[chosen], device)
+            yield Batch(self.inputs[chosen], _dense(self.truth[chosen], device), hints)
+
+
+def _dense(matrix: sparse.csr_array, device: torch.device) -> Tensor:
+    return torch.from_numpy(matrix.toarray()).to(device).float()
 
 
 class Network(nn.Module):

@@ -35,6 +35,12 @@ class SparseMatrix(torch.nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         return _sum_rows(x.T.contiguous(), self.indices, self.starts).T
 
+    def maximum(self, x: Tensor) -> Tensor:
+        """The same product, with the maximum in place of the sum."""
+        return embedding_bag(
+            self.indices, x.T.contiguous(), self.starts, mode="max", include_last_offset=True
+        ).T
+
 
 def all_dots(left: Tensor, right: Tensor) -> Tensor:
     """`left @ right.T`, for a tall `right`.

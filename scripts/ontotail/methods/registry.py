@@ -1,16 +1,44 @@
 """The names that `models` accepts. Each method is a module here with a `fit` function."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
 class Method(NamedTuple):
     module: str
-    neural: bool  # trained by the torch loop, and open to the grid search
+    title: str
+    inputs: tuple[str, ...] = ()  # which of hits, sequences and embeddings it reads
+    network: str | None = None  # the config section of its network, if torch trains one
+    members: tuple[str, ...] = ()  # methods whose scores it combines
 
+
+_CNN = ("hits", "sequences"), "cnn"
+_MLP = ("embeddings",), "mlp"
 
 METHODS = {
-    "blast": Method("best_hit", neural=False),
-    "flat": Method("cnn", neural=True),
-    "weighted": Method("cnn", neural=True),
-    "bayesian": Method("cnn", neural=True),
+    "blast": Method("best_hit", "Best hit", ("hits",)),
+    "flat": Method("cnn", "Flat", *_CNN),
+    "weighted": Method("cnn", "Weighted", *_CNN),
+    "bayesian": Method("cnn", "Bayesian", *_CNN),
+    "naive": Method("naive", "Naive"),
+    "vote": Method("votes", "Bit-score vote", ("hits",)),
+    "identity_vote": Method("votes", "Identity vote", ("hits",)),
+    "embedding_knn": Method("embedding_knn", "Embedding neighbours", ("embeddings",)),
+    "mlp_flat": Method("mlp", "MLP, flat", *_MLP),
+    "mlp_bayesian": Method("mlp", "MLP, Bayesian", *_MLP),
+    "mlp_ranking": Method("mlp", "MLP, ranking loss", *_MLP),
+    "chmcnn": Method("mlp", "C-HMCNN (reimplemented)", *_MLP),
+    "deepgoplus": Method("blends", "DeepGOPlus (reimplemented)", members=("vote", "flat")),
+    "interlabelgo": Method(
+        "blends",
+        "InterLabelGO+ (reimplemented)",
+        ("hits",),
+        members=("identity_vote", "mlp_ranking"),
+    ),
 }
+
+
+def with_members(models: Iterable[str]) -> list[str]:
+    """Every method that must be fitted for these."""
+    names = (name for model in models for name in (*with_members(METHODS[model].members), model))
+    return list(dict.fromkeys(names))

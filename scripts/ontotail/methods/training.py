@@ -16,8 +16,9 @@ import torch
 from safetensors.torch import save
 
 from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.errors import Diverged, OntotailError
+from ontotail.errors import Diverged
 from ontotail.formats.files import replacing
+from ontotail.methods.devices import choose_device, describe_device
 from ontotail.methods.job import Fitted, Job
 from ontotail.methods.network import Examples, Network
 
@@ -30,7 +31,7 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
     device = choose_device(settings["device"])
     network.to(device)
     optimizer = torch.optim.Adam(network.parameters(), settings["learning_rate"], fused=True)
-    hardware = {"device": _device_name(device), "threads": torch.get_num_threads()}
+    hardware = describe_device(device)
     key = _checkpoint_key(job, dataset, examples, hardware)
     history: list[dict[str, float]] = []
     best: dict[str, torch.Tensor] = {}
@@ -76,18 +77,11 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         "history": history,
         "hardware": hardware,
     }
-    scores = {split: _scores(network, examples, dataset.rows(split), size) for split in HELD_OUT}
+    scores = {
+        split: dataset.scores(split, _scores(network, examples, dataset.rows(split), size))
+        for split in HELD_OUT
+    }
     return Fitted(scores, details)
-
-
-def choose_device(wanted: str) -> torch.device:
-    if wanted == "cuda" and not torch.cuda.is_available():
-        raise OntotailError("train.device is cuda, but torch sees no GPU")
-    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def _device_name(device: torch.device) -> str:
-    return torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu"
 
 
 def _best_epoch(history: list[dict[str, float]]) -> int:
@@ -129,7 +123,7 @@ def _checkpoint_key(job: Job, dataset: Dataset, examples: Examples, hardware: ob
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
     arrays = [dataset.rows("train"), dataset.rows("valid"), *examples.inputs]
     for matrix in (examples.hints, examples.truth, dataset.dag.parents):
-        arrays += matrix.nonzero()
+        arrays += () if matrix is None else matrix.nonzero()
     for array in arrays:
         digest.update(len(array).to_bytes(8) + array.tobytes())
     return digest.hexdigest()

@@ -7,30 +7,44 @@ import numpy as np
 import pandas as pd
 
 from ontotail.dataset import Dataset
-from ontotail.metrics.bootstrap import BINS, Evaluation, interval
+from ontotail.metrics.bootstrap import Measure, interval
+from ontotail.metrics.evaluation import Evaluation
 from ontotail.metrics.ranking import METRICS
 
-_VALUES = ["value", "low", "high", "labels"]
+_ESTIMATE = ["value", "low", "high"]
+_COUNTS = ["labels", "instances"]
+_COMMON = ["model", "bin", "metric", *_ESTIMATE, "labels"]
+_FURTHER = {
+    "binned": [],
+    "micro": [],
+    "cafa": ["instances", "namespace"],
+    "identity": ["instances"],
+    "calibration": [],
+    "reliability": [],
+}
 
 
 def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[str, pd.DataFrame]:
-    """`binned`, `micro`, `differences` (each model minus each earlier one) and `terms`."""
-    series = {model: _series(evaluation) for model, evaluation in models.items()}
+    """A table for each kind of measure; `differences`, each model minus each earlier; `terms`."""
+    keys = list(Measure._fields[:-1])
     estimates = pd.DataFrame(
         [
-            (model, *key, *interval(samples), labels)
-            for model in models
-            for key, (samples, labels) in series[model].items()
+            (model, *measure[:-1], *interval(measure.samples))
+            for model, evaluation in models.items()
+            for measure in evaluation.measures
         ],
-        columns=["model", "bin", "metric", *_VALUES],
+        columns=["model", *keys, *_ESTIMATE],
     )
+    ceiling = np.where(estimates["metric"] == "smin", np.inf, 1)
+    estimates[_ESTIMATE] = estimates[_ESTIMATE].clip(0, ceiling, axis=0)
     differences = pd.DataFrame(
         [
-            (model, baseline, *key, *interval(samples - series[baseline][key][0], floor=-1), labels)
+            (model, baseline, *ours[:-1], *interval(ours.samples - theirs.samples))
             for baseline, model in combinations(models, 2)
-            for key, (samples, labels) in series[model].items()
+            for ours, theirs in zip(models[model].measures, models[baseline].measures, strict=True)
+            if ours.table != "reliability"
         ],
-        columns=["model", "baseline", "bin", "metric", *_VALUES],
+        columns=["model", "baseline", *keys, *_ESTIMATE],
     )
     terms = dataset.labels.assign(
         test_positives=dataset.truth[dataset.rows("test")].sum(axis=0),
@@ -40,23 +54,11 @@ def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[st
             for metric, values in zip(METRICS, evaluation.per_label, strict=True)
         },
     )
-    return {
-        "binned": estimates[estimates["bin"] != "micro"],
-        "micro": estimates[estimates["bin"] == "micro"],
-        "differences": differences,
-        "terms": terms.reset_index(),
+    tables = {
+        name: estimates.loc[estimates["table"] == name, _COMMON + further]
+        for name, further in _FURTHER.items()
     }
-
-
-def _series(evaluation: Evaluation) -> dict[tuple[str, str], tuple[np.ndarray, int]]:
-    """For each bin and metric, its bootstrap samples and how many labels they cover."""
-    samples = np.concatenate([evaluation.binned, evaluation.micro[:, None]], axis=1)
-    labels = [*evaluation.scored, evaluation.per_label.shape[1]]
-    return {
-        (name, metric): (samples[m, b], labels[b])
-        for b, name in enumerate([*BINS, "micro"])
-        for m, metric in enumerate(METRICS)
-    }
+    return tables | {"differences": differences, "terms": terms.reset_index()}
 
 
 def across_seeds(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -65,13 +67,8 @@ def across_seeds(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if "value" not in table:
         terms = table.groupby(["id", "name", "namespace"])
         return terms.mean().assign(seeds=terms.size()).reset_index()
-    keys = [name for name in table if name not in _VALUES]
-    summary = table.groupby(keys, sort=False).agg(
-        value=("value", "mean"),
-        low=("value", "min"),
-        high=("value", "max"),
-        labels=("labels", "mean"),
-        sd=("value", "std"),
-        seeds=("value", "count"),
-    )
-    return summary.assign(labels=summary["labels"].round().astype(int)).reset_index()
+    counts = [name for name in _COUNTS if name in table]
+    groups = table.groupby([name for name in table if name not in _ESTIMATE + counts], sort=False)
+    summary = groups["value"].agg(value="mean", low="min", high="max", sd="std", seeds="count")
+    summary[counts] = groups[counts].mean().round().astype(int)
+    return summary.reset_index()[[*table, "sd", "seeds"]]

@@ -1,8 +1,18 @@
 """What readers see in place of the names used in files."""
 
-METRIC_NAMES = {"auroc": "AUROC", "ap": "Average precision"}
-_MODEL_NAMES = {"blast": "Best hit", "flat": "Flat", "weighted": "Weighted", "bayesian": "Bayesian"}
+from ontotail.methods.registry import METHODS
+
+METRIC_NAMES = {
+    "auroc": "AUROC",
+    "ap": "Average precision",
+    "rare_ap": "Average precision, rare labels",
+    "fmax": "Fmax",
+    "weighted_fmax": "Weighted Fmax",
+    "smin": "Smin",
+    "coverage": "Coverage",
+    "ece": "Calibration error",
+}
 
 
 def model_name(model: str) -> str:
-    return _MODEL_NAMES.get(model, model)
+    return METHODS[model].title if model in METHODS else model

@@ -30,6 +30,7 @@ def render(
 ) -> str:
     published = paper.published() if provenance["taxon"] == paper.HUMAN else None
     config, differences = provenance["config"], tables["differences"]
+    models = list(tables["binned"]["model"].unique())
     kept = summary[summary["outcome"] == "kept"].groupby("item")["count"].sum()
     return _TEMPLATES.get_template("report.html").render(
         config=config,
@@ -37,13 +38,21 @@ def render(
         proteins=kept["instances"],
         labels=kept["terms"],
         paper_proteins=paper.PROTEINS if published is not None else None,
-        binned=model_table(tables["binned"], published),
-        micro=model_table(tables["micro"], published),
-        differences=difference_table(differences) if len(differences) else None,
+        binned=model_table(tables["binned"], paper=published),
+        micro=model_table(tables["micro"], paper=published),
+        cafa=model_table(tables["cafa"], "Namespace"),
+        identity=model_table(tables["identity"], "Identity"),
+        calibration=model_table(tables["calibration"], "Scores"),
+        last_model=model_name(models[-1]),
+        differences=[
+            difference_table(chosen, *heading)
+            for names, *heading in ((["binned", "micro"],), (["cafa"], "Namespace"))
+            if len(chosen := differences[differences["table"].isin(names)])
+        ],
         figures={
             name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()
         },
-        terms=_terms(tables["terms"], config["models"]),
+        terms=_terms(tables["terms"], models),
         summary=summary.to_dict("records"),
         provenance=provenance,
         config_text=json.dumps(config, indent=2, ensure_ascii=False),

@@ -1,35 +1,73 @@
-"""The paper's Figures 3 and 4, and learning curves."""
+"""The paper's Figures 3 and 4, and the other line plots."""
 
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from ontotail.report.names import METRIC_NAMES
-from ontotail.report.style import BLUE, GREY, line_style
+from ontotail.report.names import METRIC_NAMES, model_name
+from ontotail.report.style import BLUE, GREY, line_styles
+
+_MOST_BANDS = 4  # with more models than this, only the last gets a band
 
 
 def binned_metrics(binned: pd.DataFrame) -> Figure:
     """Figure 3: each model's mean per-label metric against the label's frequency."""
-    figure = Figure(figsize=(7.2, 3.2), layout="constrained")
-    centres = {name: np.mean([int(end) for end in name.split("-")]) for name in binned["bin"]}
-    for axes, (metric, title) in zip(figure.subplots(1, 2), METRIC_NAMES.items(), strict=True):
-        for model, rows in binned[binned["metric"] == metric].groupby("model", sort=False):
-            x, style = rows["bin"].map(centres), line_style(str(model))
-            axes.plot(x, rows["value"], **style)
-            axes.fill_between(x, rows["low"], rows["high"], color=style["color"], alpha=0.13, lw=0)
-        axes.set(xscale="log", xlabel="Training positives of the label", ylabel=title)
+    centres = {name: sum(map(int, name.split("-"))) / 2 for name in binned["bin"]}
+    figure = _two_metrics(binned, centres)
+    for axes in figure.axes:
+        axes.set(xscale="log", xlabel="Training positives of the label")
         axes.set_xlim(min(centres.values()) / 1.3, max(centres.values()) * 1.3)
         axes.set_xticks(list(centres.values()), [name.replace("-", "–\n") for name in centres])
         axes.minorticks_off()
-        if binned["value"].isna().all():
+    return figure
+
+
+def by_identity(identity: pd.DataFrame) -> Figure:
+    """Pooled average precision against the distance to the training set."""
+    proteins = identity.groupby("bin", sort=False)["instances"].first()
+    figure = _two_metrics(identity, {name: n for n, name in enumerate(proteins.index)})
+    ticks = [f"{name.replace('-', '–')}\nn = {count:,}" for name, count in proteins.items()]
+    for axes in figure.axes:
+        axes.set_xticks(range(len(ticks)), ticks, fontsize=7)
+        axes.set_xlabel("Identity to the nearest training protein")
+    return figure
+
+
+def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float]) -> Figure:
+    styles = line_styles(table["model"])
+    figure = Figure(figsize=(7.2, 3.0 + 0.2 * -(-len(styles) // 4)), layout="constrained")
+    banded = list(styles) if len(styles) <= _MOST_BANDS else list(styles)[-1:]
+    for axes, metric in zip(figure.subplots(1, 2), table["metric"].unique(), strict=True):
+        for model, style in styles.items():
+            rows = table[(table["metric"] == metric) & (table["model"] == model)]
+            x = rows["bin"].map(positions)
+            axes.plot(x, rows["value"], **style)
+            if model in banded:
+                axes.fill_between(x, rows["low"], rows["high"], fc=style["color"], alpha=0.13)
+        axes.set_ylabel(METRIC_NAMES[metric])
+        if rows["value"].isna().all():
             note = "No label in these bins\nhas a test positive"
             axes.text(0.5, 0.5, note, ha="center", va="center", transform=axes.transAxes)
-    bands = "lowest to highest seed" if "seeds" in binned else "95% bootstrap intervals"
-    _legend(figure, f"Bands: {bands}")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    spread = "lowest to highest seed" if "seeds" in table else "95% bootstrap interval"
+    whose = "Bands" if len(banded) == len(styles) else f"Band, for {styles[banded[0]]['label']}"
+    figure.supxlabel(f"{whose}: {spread}", fontsize=7, color=GREY)
+    return figure
+
+
+def reliability(table: pd.DataFrame) -> Figure:
+    """The share of annotated pairs against their mean score, in each tenth of the scores."""
+    figure = Figure(figsize=(5.6, 3.3), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], ":", color=GREY, linewidth=0.9)
+    for model, style in line_styles(table["model"]).items():
+        points = table[table["model"] == model].pivot(index="bin", columns="metric", values="value")
+        axes.plot("predicted", "observed", data=points.dropna(), **style)
+    axes.set(xlabel="Mean score", ylabel="Share of pairs that are annotated", aspect="equal")
+    axes.legend(loc="center left", bbox_to_anchor=(1.03, 0.5))
     return figure
 
 
@@ -58,24 +96,18 @@ def label_frequency(train_positives: pd.Series) -> Figure:
 def learning_curves(trainings: Mapping[str, Mapping[str, Any]]) -> Figure:
     """One panel a network: the heads' losses are different sums, so they share no axis."""
     networks = {model: record for model, record in trainings.items() if "history" in record}
-    figure = Figure(figsize=(7.2, 2.5), layout="constrained")
+    rows = max(-(-len(networks) // 3), 1)
+    figure = Figure(figsize=(7.2, 2.4 * rows), layout="constrained")
     if not networks:
         figure.text(0.5, 0.5, "No network was trained", ha="center")
-        return figure
-    panels = figure.subplots(1, len(networks), squeeze=False)[0]
-    for axes, (model, record) in zip(panels, networks.items(), strict=True):
-        history, style = pd.DataFrame(record["history"]), line_style(model)
+    for number, (model, record) in enumerate(networks.items()):
+        axes = figure.add_subplot(rows, min(len(networks), 3), number + 1)
+        history = pd.DataFrame(record["history"])
         axes.plot("epoch", "train_loss", "--", data=history, color=GREY, label="Training")
-        axes.plot("epoch", "valid_loss", data=history, color=style["color"], label="Validation")
-        axes.plot(record["best_epoch"], record["valid_loss"], "o", color=style["color"], ms=5)
-        axes.set(title=style["label"], xlabel=f"Epoch (kept: {record['best_epoch']})")
+        axes.plot("epoch", "valid_loss", data=history, color=BLUE, label="Validation")
+        axes.plot(record["best_epoch"], record["valid_loss"], "o", color=BLUE, ms=5)
+        axes.set(title=model_name(model), xlabel=f"Epoch (kept: {record['best_epoch']})")
+        axes.set_ylabel("" if number % 3 else "Loss for one instance")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend()
-    panels[0].set_ylabel("Loss for one instance")
     return figure
-
-
-def _legend(figure: Figure, note: str) -> None:
-    handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 6))
-    figure.supxlabel(note, fontsize=7, color=GREY)

@@ -1,6 +1,9 @@
 """Colours and settings that all figures share."""
 
+from collections.abc import Iterable
+from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -16,6 +19,8 @@ _LINES = {
     "weighted": ("#009E73", "^"),
     "bayesian": (RED, "o"),
 }
+_OTHER_COLOURS = ("#CC79A7", "#56B4E9", "#E69F00", "#332288", "#999933", "#882255", "#000000")
+_OTHER_MARKERS = "DPX<>*hp"
 
 mpl.rcParams.update(
     {
@@ -37,9 +42,14 @@ mpl.rcParams.update(
 )
 
 
-def line_style(model: str) -> dict[str, str]:
-    colour, marker = _LINES[model]
-    return {"color": colour, "marker": marker, "label": model_name(model)}
+def line_styles(models: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The paper's models look the same in every run; the rest take the spare looks in turn."""
+    spare = zip(cycle(_OTHER_COLOURS), cycle(_OTHER_MARKERS), strict=False)
+    looks = {model: _LINES.get(model) or next(spare) for model in dict.fromkeys(models)}
+    return {
+        model: {"color": colour, "marker": marker, "label": model_name(model)}
+        for model, (colour, marker) in looks.items()
+    }
 
 
 def save(figure: Figure, stem: Path, dpi: int) -> None:

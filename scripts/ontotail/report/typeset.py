@@ -1,13 +1,15 @@
 """The paper's Tables 1 and 2, laid out once and written as TSV, Markdown and LaTeX."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ontotail.report.names import METRIC_NAMES, model_name
 
+_FREQUENCY = "Training positives"
+_LOWER_IS_BETTER = ("smin", "ece")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 
 
@@ -60,52 +62,56 @@ def _tex(text: str) -> str:
     return re.sub(r"[\\~^&%$#_{}]", lambda match: _LATEX.get(match[0], "\\" + match[0]), text)
 
 
-def model_table(results: pd.DataFrame, paper: pd.Series | None = None) -> Table:
+def model_table(
+    results: pd.DataFrame, heading: str = _FREQUENCY, paper: pd.Series | None = None
+) -> Table:
     """One row a metric and bin, one column a model, and the best of each row in bold."""
-    rows = []
-    for metric, name, group in _groups(results):
-        best = group["value"].round(3).max()
-        cells = [
+
+    def cells(group: pd.DataFrame) -> list[Cell]:
+        rounded = group["value"].round(3)
+        best = rounded.min() if group["metric"].iloc[0] in _LOWER_IS_BETTER else rounded.max()
+        return [
             Cell(
                 *_number(row, "{:.3f}", "–"),
-                bold=round(row["value"], 3) == best,
-                paper=_published(paper, (row["model"], metric, name)),
+                bold=rounded[index] == best,
+                paper=_published(paper, (row["model"], row["metric"], row["bin"])),
             )
+            for index, row in group.iterrows()
+        ]
+
+    return _table(results, heading, [model_name(name) for name in results["model"].unique()], cells)
+
+
+def difference_table(differences: pd.DataFrame, heading: str = _FREQUENCY) -> Table:
+    """The last model minus each other one, in bold where the interval is clear of zero."""
+
+    def cells(group: pd.DataFrame) -> list[Cell]:
+        return [
+            Cell(*_number(row, "{:+z.3f}", " to "), bold=row["low"] > 0 or row["high"] < 0)
             for _, row in group.iterrows()
         ]
-        rows.append((_stubs(group), cells))
-    models = [model_name(model) for model in results["model"].unique()]
-    return Table(["Metric", "Training positives", "Labels"], models, rows)
 
-
-def difference_table(differences: pd.DataFrame) -> Table:
-    """The last model minus each other one, in bold where the interval is clear of zero."""
     last = differences[differences["model"] == differences["model"].iloc[-1]]
-    rows = [
-        (
-            _stubs(group),
-            [
-                Cell(*_number(row, "{:+z.3f}", " to "), bold=row["low"] > 0 or row["high"] < 0)
-                for _, row in group.iterrows()
-            ],
-        )
-        for _, _, group in _groups(last)
-    ]
-    model = model_name(last["model"].iloc[0])
-    columns = [f"{model} − {model_name(other)}" for other in last["baseline"].unique()]
-    return Table(["Metric", "Training positives", "Labels"], columns, rows)
+    return _table(
+        last, heading, [f"− {model_name(name)}" for name in last["baseline"].unique()], cells
+    )
 
 
-def _groups(results: pd.DataFrame) -> Iterable[tuple[str, str, pd.DataFrame]]:
-    for metric in METRIC_NAMES:
-        for name, group in results[results["metric"] == metric].groupby("bin", sort=False):
-            yield metric, str(name), group
-
-
-def _stubs(group: pd.DataFrame) -> list[str]:
-    first = group.iloc[0]
-    name = "all, pooled" if first["bin"] == "micro" else first["bin"].replace("-", "–")
-    return [METRIC_NAMES[first["metric"]], name, f"{first['labels']:,}"]
+def _table(
+    results: pd.DataFrame,
+    heading: str,
+    columns: list[str],
+    cells: Callable[[pd.DataFrame], list[Cell]],
+) -> Table:
+    """Rows are bins, or namespaces where the table has them."""
+    count = "labels" if heading == _FREQUENCY or "instances" not in results else "instances"
+    within = "namespace" if heading == "Namespace" else "bin"
+    rows = []
+    for metric, same_metric in results.groupby("metric", sort=False):
+        for name, group in same_metric.groupby(within, sort=False):
+            shown = "all, pooled" if name == "micro" else re.sub(r"(?<=\d)-", "–", str(name))
+            rows.append(([METRIC_NAMES[metric], shown, f"{group[count].iloc[0]:,}"], cells(group)))
+    return Table(["Metric", heading, "Labels" if count == "labels" else "Proteins"], columns, rows)
 
 
 def _number(row: pd.Series, form: str, between: str) -> tuple[str, str]:

@@ -45,20 +45,15 @@ def _download(request: Mapping[str, Any], target: Path, attempts: int) -> str | 
     if request["service"] == "uniprot_archive":
         uniprot.from_archive(url, request["taxon"], request["mnemonic"], target, attempts)
     else:
-        get(url, lambda response: _save(response, target), attempts)
+        get(url, lambda response: _save(response, target, request.get("binary", False)), attempts)
     return None if request.get("release") == "current" else request.get("release")
 
 
-def _save(response: requests.Response, target: Path) -> None:
+def _save(response: requests.Response, target: Path, binary: bool) -> None:
     with target.open("wb") as file:
         file.writelines(response.iter_content(1 << 20))
-    try:
-        first_line(target)
-        with open_text(target) as text:
-            if any(uniprot.STREAM_ERROR in line for line in text):
-                raise BrokenDownload(f"the body ends in {uniprot.STREAM_ERROR!r}")
-    except InputError as error:
-        raise BrokenDownload(f"the body {error.cause}") from error
+    if not binary:
+        _check_text(target)
     with target.open("rb") as file:
         gzipped = file.read(2) == b"\x1f\x8b"
     if not (gzipped or response.raw.chunked or "Content-Length" in response.headers):
@@ -67,3 +62,13 @@ def _save(response: requests.Response, target: Path) -> None:
             "the server does not say where the file ends, so a cut would go unseen; "
             "download it yourself and give its path",
         )
+
+
+def _check_text(path: Path) -> None:
+    try:
+        first_line(path)
+        with open_text(path) as text:
+            if any(uniprot.STREAM_ERROR in line for line in text):
+                raise BrokenDownload(f"the body ends in {uniprot.STREAM_ERROR!r}")
+    except InputError as error:
+        raise BrokenDownload(f"the body {error.cause}") from error

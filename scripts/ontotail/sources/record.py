@@ -1,11 +1,13 @@
 """The record of an input that goes into the provenance."""
 
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ontotail.checksums import sha256
+from ontotail.errors import InputError
 from ontotail.formats.files import open_text
 
 _RELEASE_KEYS = ("data-version", "generated", "date-generated")
@@ -16,7 +18,9 @@ _HEADER_LINE = re.compile(
 
 def describe(path: Path, source: str, release: str | None = None) -> dict[str, Any]:
     """A dated folder can hold an older file, so the file's own header is kept beside `release`."""
-    with open_text(path) as text:
+    stated = []
+    # Embeddings are not text. Any other file that cannot be read is reported by its reader.
+    with suppress(InputError), open_text(path) as text:
         stated = [match for line in islice(text, 100) if (match := _HEADER_LINE.match(line))]
     header = {match[1].lower(): match[2].strip() for match in reversed(stated)}
     return {

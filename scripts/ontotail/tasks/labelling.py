@@ -35,11 +35,14 @@ def label_instances(
     summary.add("ontology edges", "kept", len(edges))
 
     ids, terms = split.index.rename("id"), ontology.terms.index
-    truth = Dag.from_edges(terms, edges).propagate(
-        incidence(direct["id"], direct["label"], ids, terms)
+    dag = Dag.from_edges(terms, edges)
+    truth = dag.propagate(incidence(direct["id"], direct["label"], ids, terms))
+    training = truth[(split == "train").to_numpy()]
+    positives = training.sum(axis=0)
+    described = ontology.terms.assign(
+        train_positives=positives, information=dag.information_accretion(training)
     )
-    positives = truth[(split == "train").to_numpy()].sum(axis=0)
-    labels = ontology.terms.assign(train_positives=positives)[positives >= min_positives]
+    labels = described.loc[positives >= min_positives, ["name", "namespace", "train_positives"]]
     if labels.empty:
         raise OntotailError(
             f"no term has {min_positives} training positives (the most is {positives.max()}); "
@@ -60,4 +63,4 @@ def label_instances(
     summary.add("terms", "dropped", used - len(labels), f"under {min_positives} training positives")
     summary.add("terms", "kept", len(labels))
     instances = pd.DataFrame({"split": split.to_numpy()}, index=ids)
-    return Dataset(folder, instances, labels, edges[edges["child"].isin(labels.index)], annotations)
+    return Dataset(folder, instances, labels, described, edges, annotations)

@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 # By the name they are imported under.
-_LIBRARIES = ("Bio", "goatools", "numba", "numpy", "pandas", "pyarrow", "scipy", "torch")
+_LIBRARIES = (
+    *("Bio", "goatools", "numba", "numpy", "pandas", "pyarrow", "scipy", "torch", "transformers"),
+)
 
 
 def paths(parser: argparse.ArgumentParser, *names: str, many: bool = False) -> None:

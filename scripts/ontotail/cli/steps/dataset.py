@@ -12,13 +12,15 @@ from ontotail.formats.files import read_json
 from ontotail.formats.tables import write_parquet, write_tsv
 from ontotail.ontology import Ontology
 from ontotail.tasks.labelling import label_instances
-from ontotail.tasks.splits import file_split, random_split
+from ontotail.tasks.protein.hits import homologues
+from ontotail.tasks.splits import file_split, grouped_split, random_split, temporal_split
 from ontotail.tasks.summary import Summary
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "proteins", "folder")
     parser.add_argument("--split-file", type=Path, nargs="?")
+    parser.add_argument("--hits", type=Path, nargs="?", help="for a homology split")
     parser.add_argument("--settings", type=json.loads, required=True)
 
 
@@ -29,10 +31,16 @@ def run(args: argparse.Namespace) -> None:
         for name in ("sequences", "annotations", "terms", "edges")
     )
     summary = Summary(read_json(args.proteins / "proteins.json")["summary"])
+    ids, chance = sequences.index, (settings["seed"], settings["valid"], settings["test"])
     if args.split_file:
-        split = file_split(sequences.index, args.split_file, summary)
+        split = file_split(ids, args.split_file, summary)
+    elif args.hits:
+        links = homologues(pd.read_parquet(args.hits), ids, settings["max_identity"])
+        split = grouped_split(ids, links, *chance)
+    elif direct["later"].any():
+        split = temporal_split(direct.groupby("id")["later"].any(), *chance)
     else:
-        split = random_split(sequences.index, settings["seed"], settings["valid"], settings["test"])
+        split = random_split(ids, *chance)
     dataset = label_instances(
         args.folder,
         split,

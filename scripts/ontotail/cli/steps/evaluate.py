@@ -4,21 +4,17 @@ import argparse
 
 from ontotail.cli.steps.common import paths
 from ontotail.dataset import Dataset, Scores
-from ontotail.metrics.bootstrap import evaluate
+from ontotail.formats.tables import read_tsv
+from ontotail.metrics.evaluation import evaluate
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "dataset", "scores", "evaluation")
+    paths(parser, "dataset", "identity", "scores", "evaluation")
     parser.add_argument("--samples", type=int, required=True)
     parser.add_argument("--seed", type=int, required=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    dataset = Dataset.load(args.dataset)
-    evaluate(
-        Scores.load(args.scores).scores,
-        dataset.truth[dataset.rows("test")],
-        dataset.labels["train_positives"].to_numpy(),
-        args.samples,
-        args.seed,
-    ).save(args.evaluation)
+    dataset, scores = Dataset.load(args.dataset), Scores.load(args.scores)
+    identity = read_tsv(args.identity)["identity"].to_numpy()
+    evaluate(dataset, scores, identity, args.samples, args.seed).save(args.evaluation)

@@ -11,8 +11,8 @@ from ontotail.report import plots, style, subgraph
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "dataset", "binned", "folder")
-    paths(parser, "trainings", many=True)
+    paths(parser, "dataset", "folder")
+    paths(parser, "tables", "trainings", many=True)
     parser.add_argument("--settings", type=json.loads, required=True)
 
 
@@ -20,11 +20,14 @@ def run(args: argparse.Namespace) -> None:
     dataset = Dataset.load(args.dataset)
     term = subgraph.choose_term(dataset, args.settings["term"])
     trainings = {record["model"]: record for record in map(read_json, args.trainings)}
+    tables = {path.stem: read_tsv(path) for path in args.tables}
     figures = {
         "figure1_subgraph": subgraph.ancestor_graph(dataset, term),
-        "figure3_binned": plots.binned_metrics(read_tsv(args.binned)),
+        "figure3_binned": plots.binned_metrics(tables["binned"]),
         "figure4_frequency": plots.label_frequency(dataset.labels["train_positives"]),
         "learning_curves": plots.learning_curves(trainings),
+        "by_identity": plots.by_identity(tables["identity"]),
+        "reliability": plots.reliability(tables["reliability"]),
     }
     for name, figure in figures.items():
         style.save(figure, args.folder / name, args.settings["dpi"])

@@ -3,10 +3,11 @@
 import argparse
 import importlib
 import json
+from itertools import groupby
 from pathlib import Path
 
 from ontotail.cli.steps.common import paths, software
-from ontotail.dataset import HELD_OUT, Dataset
+from ontotail.dataset import HELD_OUT, Dataset, Scores
 from ontotail.errors import Diverged
 from ontotail.formats.files import read_json, write_json
 from ontotail.methods.job import Fitted, Job
@@ -14,8 +15,8 @@ from ontotail.methods.job import Fitted, Job
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "dataset", "record")
-    parser.add_argument("--module", required=True)
-    parser.add_argument("--job", type=json.loads, required=True, help="model, seed, settings, code")
+    parser.add_argument("--job", type=json.loads, required=True, help="see `job` in the rules")
+    parser.add_argument("--members", type=Path, nargs="*", default=[], help="MODEL.SPLIT.npz")
     parser.add_argument("--chosen", type=Path, nargs="?", help="settings from the grid search")
     parser.add_argument("--checkpoint", type=Path)
     parser.add_argument("--weights", type=Path)
@@ -24,18 +25,22 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    method = importlib.import_module(f"ontotail.methods.{args.job.pop('module')}")
     if args.chosen:
         args.job["settings"] |= read_json(args.chosen)
-    job = Job(**args.job, checkpoint=args.checkpoint, weights=args.weights)
-    dataset = Dataset.load(args.dataset).without_test_labels()
+    members = [
+        dict(zip(HELD_OUT, map(Scores.load, files), strict=True))
+        for _, files in groupby(args.members, lambda path: path.name.partition(".")[0])
+    ]
+    job = Job(**args.job, members=members, checkpoint=args.checkpoint, weights=args.weights)
     try:
-        fitted = importlib.import_module(f"ontotail.methods.{args.module}").fit(dataset, job)
+        fitted = method.fit(Dataset.load(args.dataset).without_test_labels(), job)
     except Diverged as error:
         if not args.trial:
             raise
         fitted = Fitted({}, {"failure": str(error)})
     for split, path in zip(HELD_OUT, args.scores, strict=False):
-        dataset.scores(split, fitted.scores[split]).save(path)
+        fitted.scores[split].save(path)
     write_json(args.record, {**args.job, **fitted.details, "software": software()})
     if job.checkpoint:
         job.checkpoint.unlink(missing_ok=True)

@@ -15,5 +15,5 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    ids = pd.read_parquet(args.sequences, columns=[]).index
-    write_parquet(args.hits, read_hits(args.shards, ids))
+    lengths = pd.read_parquet(args.sequences)["sequence"].str.len()
+    write_parquet(args.hits, read_hits(args.shards, lengths))

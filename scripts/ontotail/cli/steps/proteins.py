@@ -1,6 +1,7 @@
 """Join sequences, annotations and the ontology into the annotated proteins."""
 
 import argparse
+from pathlib import Path
 
 from ontotail.cli.steps.common import paths, software
 from ontotail.formats.files import write_json
@@ -11,13 +12,14 @@ from ontotail.tasks.summary import Summary
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "sequences", "annotations", "ontology", "folder")
+    parser.add_argument("--later", type=Path, nargs="?", help="later annotations")
     parser.add_argument("--evidence", nargs="+", required=True)
 
 
 def run(args: argparse.Namespace) -> None:
     summary = Summary()
     proteins = annotated_proteins(
-        args.sequences, args.annotations, args.ontology, args.evidence, summary
+        args.sequences, args.annotations, args.ontology, args.evidence, summary, args.later
     )
     write_parquet(args.folder / "sequences.parquet", proteins.sequences.to_frame("sequence"))
     write_parquet(args.folder / "annotations.parquet", proteins.direct)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from pathlib import Path
 
 from ontotail.cli.steps.common import paths
 from ontotail.formats.files import read_json, write_json
@@ -10,6 +11,7 @@ from ontotail.formats.files import read_json, write_json
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "inputs", "trainings", many=True)
     paths(parser, "proteins", "aligner", "evaluation", "provenance")
+    parser.add_argument("--embedding", type=Path, nargs="?")
     parser.add_argument("--run", type=json.loads, required=True, help="version, commit, config")
 
 
@@ -19,6 +21,7 @@ def run(args: argparse.Namespace) -> None:
     software = {
         "dataset": proteins["software"],
         "search": {tool: args.aligner.read_text().splitlines()[0].split()[-1]},
+        **({"embed": read_json(args.embedding)["software"]} if args.embedding else {}),
         **{
             f"train {record['model']}": record["software"] | record.get("hardware", {})
             for record in map(read_json, args.trainings)

@@ -6,7 +6,7 @@ from ontotail.cli.steps.common import paths, software
 from ontotail.dataset import Dataset
 from ontotail.formats.files import write_json
 from ontotail.formats.tables import write_tsv
-from ontotail.metrics.bootstrap import Evaluation
+from ontotail.metrics.evaluation import Evaluation
 from ontotail.metrics.tables import result_tables
 
 

@@ -8,8 +8,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
+from scipy import sparse
 
 from ontotail.errors import InputError
+from ontotail.ontology import incidence
+
+SIGNIFICANT = 0.001  # the E-value under which a hit shows homology
 
 # The order of `-outfmt` in rules/search.smk.
 _COLUMNS = {
@@ -29,14 +33,19 @@ def numbered(sequences: Iterable[str]) -> list[tuple[str, str]]:
     return [(f"p{number}", sequence) for number, sequence in enumerate(sequences)]
 
 
-def read_hits(paths: Sequence[Path], ids: pd.Index) -> pd.DataFrame:
-    """Each pair of different records once: by query, best first, with ties broken by id."""
+def read_hits(paths: Sequence[Path], lengths: pd.Series) -> pd.DataFrame:
+    """Each pair of different records once: by query, best first, with ties broken by id.
+
+    `lengths` is by id. A hit's `identity` is its identical residues over the longer length.
+    """
     hits = pd.concat([_read(path) for path in paths], ignore_index=True)
     hits = hits[hits["query"] != hits["subject"]]
     hits = hits.sort_values(["query", "score", "subject"], ascending=[True, False, True])
     hits = hits.drop_duplicates(["query", "subject"], ignore_index=True)
+    longer = lengths.to_numpy()[hits[["query", "subject"]].to_numpy()].max(axis=1)
+    hits["identity"] = hits["identical"] / longer
     for side in ("query", "subject"):
-        hits[side] = pd.Categorical.from_codes(hits[side], ids)
+        hits[side] = pd.Categorical.from_codes(hits[side], lengths.index)
     return hits
 
 
@@ -50,13 +59,24 @@ def _read(path: Path) -> pd.DataFrame:
     return hits
 
 
-def training_hits(hits: pd.DataFrame, split: pd.Series, cap: int) -> pd.DataFrame:
+def homologues(hits: pd.DataFrame, ids: pd.Index, max_identity: float) -> sparse.csr_array:
+    """The pairs that a homology split keeps together."""
+    close = hits[(hits["evalue"] < SIGNIFICANT) & (hits["identity"] > max_identity)]
+    return incidence(close["query"], close["subject"], ids, ids)
+
+
+def training_hits(hits: pd.DataFrame, split: pd.Series) -> pd.DataFrame:
     """What a search against the training set alone would give, as rows of the data set.
 
-    The cap comes after held-out subjects are dropped, so that they cannot crowd others out.
+    Any cap must come after this, so that held-out subjects cannot crowd others out.
     """
-    hits = hits[
-        hits["query"].isin(split.index) & hits["subject"].isin(split.index[split == "train"])
-    ]
+    training = split.index[split == "train"]
+    hits = hits[hits["query"].isin(split.index) & hits["subject"].isin(training)]
     rows = {side: split.index.get_indexer(pd.Index(hits[side])) for side in ("query", "subject")}
-    return hits.assign(**rows).groupby("query").head(cap).reset_index(drop=True)
+    return hits.assign(**rows)
+
+
+def nearest_identity(hits: pd.DataFrame, instances: int) -> pd.Series:
+    """Each query's highest identity among significant hits, or 0."""
+    highest = hits[hits["evalue"] < SIGNIFICANT].groupby("query")["identity"].max()
+    return highest.reindex(range(instances), fill_value=0)

@@ -1,0 +1,13 @@
+# ESM-2 embeddings on a GPU. To build it on a machine with none, set CONDA_OVERRIDE_CUDA=12.9.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12.15
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - scipy=1.18.1
+  - xopen=2.1.0
+  - pyarrow=25.0.0
+  - pytorch-gpu=2.13.0
+  - safetensors=0.8.0
+  - transformers=5.17.0

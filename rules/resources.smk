@@ -1,0 +1,38 @@
+# Memory and runtime that grow with a job's inputs, and double on each retry.
+# docs/cluster.md compares them with measured use.
+
+
+def size_mb(files):
+    """Not `input.size_mb`, which warns about each file that is yet to be made."""
+    return sum(map(os.path.getsize, files)) / 2**20
+
+
+def growing(first_request):
+    def resource(wildcards, input, attempt):
+        return round(first_request(input) * 2 ** (attempt - 1))
+
+    return resource
+
+
+def scaled(base, per_mb=0):
+    return growing(lambda input: base + per_mb * size_mb(input))
+
+
+def search_minutes(per_square_mb, shards=1):
+    """All against all costs the square of the sequences' size."""
+    return growing(lambda input: 10 + per_square_mb * size_mb([input.subjects]) ** 2 / shards)
+
+
+def model_mb(input):
+    return size_mb(Path(input.model).iterdir())
+
+
+def embedding_memory(base):
+    return growing(lambda input: base + 3 * model_mb(input) + 5 * size_mb([input.sequences]))
+
+
+def embedding_minutes(per_square_mb, shards):
+    """The cost is the size of the sequences times that of the model."""
+    return growing(
+        lambda input: 10 + per_square_mb * model_mb(input) * size_mb([input.sequences]) / shards
+    )

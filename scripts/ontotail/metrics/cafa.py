@@ -1,0 +1,111 @@
+"""CAFA's protein-centric metrics, as `cafaeval` computes them with `no_orphans`.
+
+A score passes up to the term's ancestors. Roots are not scored. In each namespace, precision is
+averaged over the instances with a prediction, and recall over all that have a true term there.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from ontotail.dataset import Dataset
+from ontotail.metrics.bootstrap import Measure
+from ontotail.ontology import Dag
+
+THRESHOLDS = np.arange(0.01, 1, 0.01)
+
+
+class Cafa:
+    """Prepared once for a split and the terms that are scored, to measure many score matrices."""
+
+    def __init__(self, dataset: Dataset, split: str, scored: pd.Index) -> None:
+        """`scored` must hold its own ancestors. True terms outside it count as missed."""
+        annotated = pd.Index(dataset.annotations["label"].unique())
+        terms = dataset.terms.loc[scored.append(annotated).unique()]
+        dag = Dag.from_edges(terms.index, dataset.edges)
+        self._edges = dag.edges_upwards()
+        self._group, self.namespaces = pd.factorize(terms["namespace"], sort=True)
+        # A term's two weights: 1, and its information accretion.
+        self._weights = np.column_stack([np.ones(len(terms)), terms["information"]])
+        self._weights[dag.depth == 0] = 0
+        self._truth = dataset.carried(terms.index)[dataset.rows(split)]
+        self._members = self._group[:, None] == np.arange(len(self.namespaces))
+
+    def measures(self, scores: np.ndarray, weights: np.ndarray) -> Iterator[Measure]:
+        """Fmax, weighted Fmax, Smin and coverage, for each namespace that has a true term."""
+        truth = self._truth
+        by_level = _tally(
+            scores, truth.indptr, truth.indices, self._edges, self._group, self._weights
+        )
+        at_least = by_level[..., ::-1].cumsum(axis=-1)[..., ::-1]
+        for group, namespace in enumerate(self.namespaces):
+            judged = truth @ self._members[:, group]
+            if not judged.any():
+                continue
+            true_terms = (truth.sum(axis=0) > 0) & self._members[:, group]
+            for metric, samples in _metrics(at_least[judged, group], weights[judged]).items():
+                yield Measure(
+                    "cafa", namespace, "all", metric, true_terms.sum(), judged.sum(), samples
+                )
+
+    def fmax(self, scores: np.ndarray) -> dict[str, float]:
+        measures = self.measures(scores, np.ones((len(scores), 1)))
+        return {m.namespace: float(m.samples[0]) for m in measures if m.metric == "fmax"}
+
+
+def _metrics(at_least: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """`at_least` is instances x (all, true) x (plain, weighted) x thresholds passed."""
+    predicted, correct = at_least[:, 0, :, 1:], at_least[:, 1, :, 1:]
+    true = at_least[:, 1, :, :1]
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return np.tensordot(values, weights, (0, 0)) / weights.sum(axis=0)
+
+    coverage = mean(predicted > 0)
+    precision = _ratio(mean(_ratio(correct, predicted)), coverage)
+    recall = mean(_ratio(correct, true))
+    f = _ratio(2 * precision * recall, precision + recall)
+    s = np.hypot(mean(true - correct), mean(predicted - correct))[1]
+    # A threshold that nothing passes is not tried, unless there is no other.
+    s[1:][coverage[0, 1:] == 0] = np.inf
+    return {
+        "fmax": f[0].max(axis=0),
+        "weighted_fmax": f[1].max(axis=0),
+        "smin": s.min(axis=0),
+        "coverage": coverage[0, 0],
+    }
+
+
+def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    return top / np.where(bottom == 0, np.inf, bottom)
+
+
+@njit(cache=True)
+def _tally(
+    scores: np.ndarray,
+    starts: np.ndarray,
+    true_terms: np.ndarray,
+    edges: np.ndarray,
+    group: np.ndarray,
+    weights: np.ndarray,
+) -> np.ndarray:
+    """Instances x namespaces x (all, true) x (plain, weighted) x number of thresholds passed."""
+    top = len(THRESHOLDS)
+    tally = np.zeros((len(scores), group.max() + 1, 2, 2, top + 1))
+    for i in range(len(scores)):
+        level = np.zeros(len(group), np.int64)
+        for term, score in enumerate(scores[i]):
+            if score >= THRESHOLDS[0]:
+                level[term] = np.searchsorted(THRESHOLDS, score, side="right")
+        for e in range(len(edges)):
+            level[edges[e, 1]] = max(level[edges[e, 1]], level[edges[e, 0]])
+        for which, terms in enumerate(
+            (np.flatnonzero(level), true_terms[starts[i] : starts[i + 1]].astype(np.int64))
+        ):
+            for term in terms:
+                for w in range(2):
+                    tally[i, group[term], which, w, level[term]] += weights[term, w]
+    return tally
