@@ -87,8 +87,12 @@ class Dag:
         return counts
 
     def information_accretion(self, labels: sparse.csr_array) -> np.ndarray:
-        """The bits that a label adds to its parents (Clark and Radivojac), smoothed by one."""
-        return np.log2((1 + self.with_all_parents(labels)) / (1 + labels.sum(axis=0)))
+        """The bits that a label adds to its parents (Clark and Radivojac), smoothed by one.
+
+        A root has none: an instance is judged in a namespace only if it carries the root.
+        """
+        bits = np.log2((1 + self.with_all_parents(labels)) / (1 + labels.sum(axis=0)))
+        return np.where(self.depth > 0, bits, 0)
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,8 @@ class Cafa:
         dag = Dag.from_edges(terms.index, dataset.edges)
         self._edges = dag.edges_upwards()
         self._group, self.namespaces = pd.factorize(terms["namespace"], sort=True)
-        # A term's two weights: 1, and its information accretion.
-        self._weights = np.column_stack([np.ones(len(terms)), terms["information"]])
-        self._weights[dag.depth == 0] = 0
+        # A term's two weights: 1 unless it is a root, and its information accretion.
+        self._weights = np.column_stack([dag.depth > 0, terms["information"]])
         self._truth = dataset.carried(terms.index)[dataset.rows(split)]
         self._members = self._group[:, None] == np.arange(len(self.namespaces))
 
