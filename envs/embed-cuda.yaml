@@ -1,4 +1,5 @@
-# ESM-2 embeddings on a GPU. To build it on a machine with none, set CONDA_OVERRIDE_CUDA=12.9.
+# ESM-2 embeddings on a GPU.
+# PyPI's torch for Linux brings CUDA along, so this builds on a login node that has no GPU.
 channels:
   - conda-forge
 dependencies:
@@ -8,6 +9,8 @@ dependencies:
   - scipy=1.18.1
   - xopen=2.1.0
   - pyarrow=25.0.0
-  - pytorch-gpu=2.13.0
   - safetensors=0.8.0
   - transformers=5.17.0
+  - pip
+  - pip:
+      - torch==2.13.0

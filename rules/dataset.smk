@@ -64,6 +64,7 @@ rule dataset:
         "{run}/benchmarks/dataset.tsv"
     # Before the long search, so that a fault in the split or the labels shows at once.
     priority: 10
+    localrule: True
     conda:
         "../envs/data.yaml"
     threads: 1

@@ -97,6 +97,7 @@ rule features:
         "{run}/logs/features.log",
     benchmark:
         "{run}/benchmarks/features.tsv"
+    localrule: True
     conda:
         "../envs/data.yaml"
     threads: 1

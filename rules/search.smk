@@ -66,6 +66,7 @@ rule hits:
         "results/logs/hits/{tool}.log",
     benchmark:
         "results/benchmarks/hits/{tool}.tsv"
+    localrule: True
     conda:
         "../envs/data.yaml"
     threads: 1
@@ -96,6 +97,7 @@ rule training_hits:
         "{run}/logs/training_hits.log",
     benchmark:
         "{run}/benchmarks/training_hits.tsv"
+    localrule: True
     conda:
         "../envs/data.yaml"
     threads: 1

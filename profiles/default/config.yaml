@@ -2,3 +2,5 @@
 rerun-incomplete: true
 # An aligner writes its complaints only to its log.
 show-failed-logs: true
+# Record what each job asked for beside what it used; benchmarks/resources.py compares them.
+benchmark-extended: true
