@@ -48,7 +48,7 @@ search:
   shards: 16 # parallel BLAST jobs
   max_evalue: 10 # the aligner reports hits up to this E-value
   max_hits: 250 # training hits kept for each protein
-  neighbour_evalue: 10 # the best hit is a protein's neighbour up to this E-value
+  neighbour_evalue: 0.1 # the best hit is a protein's neighbour up to this E-value
 
 esm:
   model: facebook/esm2_t6_8M_UR50D # a name on Hugging Face, or a folder

@@ -38,7 +38,8 @@ def by_identity(identity: pd.DataFrame) -> Figure:
 
 def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float]) -> Figure:
     styles = line_styles(table["model"])
-    figure = Figure(figsize=(7.2, 3.0 + 0.2 * -(-len(styles) // 4)), layout="constrained")
+    columns = 4 if len(styles) <= _MOST_BANDS else 3
+    figure = Figure(figsize=(7.2, 3.0 + 0.2 * -(-len(styles) // columns)), layout="constrained")
     banded = list(styles) if len(styles) <= _MOST_BANDS else list(styles)[-1:]
     for axes, metric in zip(figure.subplots(1, 2), table["metric"].unique(), strict=True):
         for model, style in styles.items():
@@ -51,7 +52,7 @@ def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float]) -> Figure:
         if rows["value"].isna().all():
             note = "No label in these bins\nhas a test positive"
             axes.text(0.5, 0.5, note, ha="center", va="center", transform=axes.transAxes)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     spread = "lowest to highest seed" if "seeds" in table else "95% bootstrap interval"
     whose = "Bands" if len(banded) == len(styles) else f"Band, for {styles[banded[0]]['label']}"
     figure.supxlabel(f"{whose}: {spread}", fontsize=7, color=GREY)
