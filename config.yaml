@@ -78,9 +78,9 @@ cnn: # the paper's Table 8; the weighted head takes the flat head's values
     keep_probability: 0.7 # one minus the dropout rate
 
 mlp: # the networks on embeddings
-  learning_rate: 0.001 # for Adam
+  learning_rate: 0.0003 # for Adam
   hidden: 512 # width of the hidden layer
-  keep_probability: 0.7 # one minus the dropout rate
+  keep_probability: 0.6 # one minus the dropout rate
 
 grid: # the paper's Table 7
   enabled: false # true trains every combination for each network, and keeps the best

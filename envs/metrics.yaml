@@ -9,3 +9,4 @@ dependencies:
   - xopen=2.1.0
   - numba=0.68.0
   - pyarrow=25.0.0
+  - scikit-learn=1.9.1

@@ -56,7 +56,7 @@ rule embed:
         torch_env("embed")
     threads: 1
     resources:
-        mem_mb=embedding_memory(3500 if CUDA else 1500),
+        mem_mb=embedding_memory(4500 if CUDA else 3200),
         runtime=embedding_minutes(0.02 if CUDA else 0.8, len(EMBEDDING_SHARDS)),
         gpu=int(CUDA),
     params:

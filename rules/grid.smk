@@ -21,8 +21,8 @@ rule trial:
         torch_env("train")
     threads: 1
     resources:
-        mem_mb=scaled(3000 if CUDA else 1200, 80),
-        runtime=scaled(10, 3),
+        mem_mb=method_memory(3000 if CUDA else 1200),
+        runtime=training_minutes,
         gpu=int(CUDA),
     params:
         ontotail=ontotail,

@@ -18,6 +18,14 @@ def scaled(base, per_mb=0):
     return growing(lambda input: base + per_mb * size_mb(input))
 
 
+def method_memory(base):
+    """The data set's compressed tables stand for the size of the score matrices."""
+    return growing(lambda input: base + 250 * size_mb(input.dataset) + 2 * size_mb(input))
+
+
+training_minutes = growing(lambda input: 10 + 8 * size_mb(input.dataset))
+
+
 def search_minutes(per_square_mb, shards=1):
     """All against all costs the square of the sequences' size."""
     return growing(lambda input: 10 + per_square_mb * size_mb([input.subjects]) ** 2 / shards)

@@ -24,8 +24,8 @@ rule baseline:
         "../envs/metrics.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 60),
-        runtime=scaled(5, 0.05),
+        mem_mb=method_memory(700),
+        runtime=scaled(10, 0.05),
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
@@ -65,8 +65,8 @@ rule train:
         torch_env("train")
     threads: 1
     resources:
-        mem_mb=scaled(3000 if CUDA else 1200, 80),
-        runtime=scaled(10, 2),
+        mem_mb=method_memory(3000 if CUDA else 1200),
+        runtime=training_minutes,
         gpu=int(CUDA),
     params:
         ontotail=ontotail,

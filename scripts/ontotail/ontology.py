@@ -27,6 +27,11 @@ def incidence(
     return sparse.csr_array((ones, (i[inside], j[inside])), shape=(len(rows), len(columns)))
 
 
+def _reduce(ufunc: np.ufunc, members: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
+    """For each instance and each row of `members`, none empty, `ufunc` over the marked scores."""
+    return np.array([ufunc.reduceat(row[members.indices], members.indptr[:-1]) for row in scores])
+
+
 @dataclass(frozen=True)
 class Dag:
     """A directed acyclic graph of labels: `parents[child, parent]` is true for each edge."""
@@ -75,6 +80,18 @@ class Dag:
         """(child, parent) pairs, in an order that passes a value from leaves to roots in one go."""
         edges = np.column_stack(self.parents.nonzero())
         return edges[np.argsort(-self.depth[edges[:, 0]], kind="stable")]
+
+    def raised_to_descendants(self, scores: np.ndarray) -> np.ndarray:
+        """`scores` (instances x labels), where each label takes the highest at or below it."""
+        return _reduce(np.maximum, self.descendants, scores)
+
+    def capped_by_ancestors(self, scores: np.ndarray) -> np.ndarray:
+        """`scores` (instances x labels), where each label takes the lowest at or above it."""
+        return _reduce(np.minimum, self.ancestors, scores)
+
+    @cached_property
+    def descendants(self) -> sparse.csr_array:
+        return self.ancestors.T.tocsr()
 
     def with_all_parents(self, labels: sparse.csr_array) -> np.ndarray:
         """For each label, how many instances carry all of its parents."""

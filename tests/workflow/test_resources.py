@@ -11,7 +11,9 @@ def requests(output):
 
 
 def test_no_job_used_more_than_it_asked_for(finished):
-    table = execute([sys.executable, WORKFLOW / "benchmarks" / "resources.py", "."], finished.results)
+    table = execute(
+        [sys.executable, WORKFLOW / "benchmarks" / "resources.py", "."], finished.results
+    )
     assert "| `train` | 1 |" in table
 
 
@@ -20,7 +22,9 @@ def test_every_rule_states_its_needs_and_only_torch_jobs_ask_for_a_gpu(tmp_path)
     settings = {"models": ["interlabelgo"], "train": {"device": "cuda"}, "grid": grid}
     jobs = requests(Project.create(tmp_path, **settings).run("--dry-run"))
     assert {rule for rule, asked in jobs if "gpu=1" in asked} == {"embed", "trial", "train"}
-    assert {rule for rule, asked in jobs if "mem_mb" not in asked or "runtime" not in asked} == {"all"}
+    assert {rule for rule, asked in jobs if "mem_mb" not in asked or "runtime" not in asked} == {
+        "all"
+    }
 
 
 def test_a_retry_asks_for_twice_as_much(tmp_path):

@@ -31,4 +31,6 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         near = identity.reindex(dataset.rows(split), fill_value=0).to_numpy()[:, None]
         return blend(split, a + (1 - a) * np.exp(-k * near))
 
-    return tuned(dataset, by_identity, {"a": (0.35, 0.1, 0.25, 0.45, 0.6), "k": (3, 1.5, 5, 10, 20)})
+    return tuned(
+        dataset, by_identity, {"a": (0.35, 0.1, 0.25, 0.45, 0.6), "k": (3, 1.5, 5, 10, 20)}
+    )

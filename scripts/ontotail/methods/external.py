@@ -35,17 +35,15 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     rows, split = rows[held_out & known], split[held_out & known]
 
     everything = dataset.terms.index
-    above = Dag.from_edges(everything, dataset.edges).ancestors.T @ everything.isin(rows["label"])
+    above = Dag.from_edges(everything, dataset.edges).descendants @ everything.isin(rows["label"])
     terms = dataset.labels.index.append(everything[above].difference(dataset.labels.index))
     dag, scores = Dag.from_edges(terms, dataset.edges), {}
     for name in HELD_OUT:
         ids, given = dataset.instances.index[dataset.rows(name)], rows[split == name]
-        values = np.zeros((len(terms), len(ids)), np.float32)
-        cells = terms.get_indexer(given["label"]), ids.get_indexer(given["id"].astype(str))
+        values = np.zeros((len(ids), len(terms)), np.float32)
+        cells = ids.get_indexer(given["id"].astype(str)), terms.get_indexer(given["label"])
         np.maximum.at(values, cells, _as_float32(given["score"].to_numpy()))
-        for child, parent in dag.edges_upwards():
-            np.maximum(values[parent], values[child], out=values[parent])
-        scores[name] = dataset.scores(name, np.ascontiguousarray(values.T), terms)
+        scores[name] = dataset.scores(name, dag.raised_to_descendants(values), terms)
     return Fitted(scores, {"rows": counts})
 
 

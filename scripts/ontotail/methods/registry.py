@@ -35,6 +35,14 @@ METHODS = {
         ("hits",),
         members=("identity_vote", "mlp_ranking"),
     ),
+    "kernel": Method("kernel", "Kernel ridge", ("hits", "embeddings")),
+    "profile_vote": Method("profile_vote", "Profile vote", members=("kernel", "mlp_flat")),
+    "ensemble": Method(
+        "ensemble",
+        "Ensemble",
+        ("hits",),
+        members=("kernel", "profile_vote", "identity_vote", "mlp_flat", "mlp_bayesian"),
+    ),
 }
 
 

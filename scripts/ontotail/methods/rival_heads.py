@@ -18,7 +18,7 @@ class MaxConstraintHead(FlatHead):
 
     def __init__(self, width: int, dag: Dag, truth: sparse.csr_array) -> None:
         super().__init__(width, dag, truth)
-        self.descendants = SparseMatrix(dag.ancestors.T.tocsr())
+        self.descendants = SparseMatrix(dag.descendants)
 
     def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
         # A positive label takes it over its positive descendants only. Lifting those does that in

@@ -8,8 +8,10 @@ from pathlib import Path
 
 # By the name they are imported under.
 _LIBRARIES = (
-    *("Bio", "goatools", "numba", "numpy", "pandas", "pyarrow", "scipy", "torch", "transformers"),
+    *("Bio", "goatools", "numba", "numpy", "pandas", "pyarrow"),
+    *("scipy", "sklearn", "torch", "transformers"),
 )
+_PACKAGES = {"Bio": "biopython", "sklearn": "scikit-learn"}
 
 
 def paths(parser: argparse.ArgumentParser, *names: str, many: bool = False) -> None:
@@ -20,6 +22,6 @@ def paths(parser: argparse.ArgumentParser, *names: str, many: bool = False) -> N
 
 def software() -> dict[str, str]:
     """The versions of Python and of the libraries that this job has used."""
-    used = ("biopython" if name == "Bio" else name for name in _LIBRARIES if name in sys.modules)
+    used = (_PACKAGES.get(name, name) for name in _LIBRARIES if name in sys.modules)
     versions = {name: importlib.metadata.version(name) for name in used}
     return {"python": platform.python_version(), **versions}
