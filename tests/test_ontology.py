@@ -18,6 +18,13 @@ def test_graph_algebra_equals_a_plain_walk(seed):
     dag = random_dag(rng, 20)
     for label in range(20):
         assert set(dag.ancestors[[label]].indices) == ancestors_by_walking(dag, label)
+    scores = rng.random((3, 20))
+    above = dag.ancestors.toarray()
+    for label in range(20):
+        assert (dag.capped_by_ancestors(scores)[:, label] == scores[:, above[label]].min(1)).all()
+        assert (
+            dag.raised_to_descendants(scores)[:, label] == scores[:, above.T[label]].max(1)
+        ).all()
     truth = random_truth(rng, dag, 30)
     expected = [truth.toarray()[:, parents].all(axis=1).sum() for parents in dag.parents.toarray()]
     assert dag.with_all_parents(truth).tolist() == expected

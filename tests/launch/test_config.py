@@ -54,7 +54,7 @@ def test_values_as_people_type_them():
         ("split: {method: temporal}", "and data.later_annotations, or neither"),
         ("external: {flat: a.tsv}", "no model's name"),
         ("external: {tool: 3}", "external: Input should be a valid string"),
-        ("preset: papre", "is not one of paper"),
+        ("preset: papre", "is not one of best, paper"),
         ("reproduce: absent.json", "absent.json: cannot be read"),
         ("reproduce: results/provenance.json", "would be overwritten by this run"),
     ],

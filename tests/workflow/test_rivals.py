@@ -12,7 +12,7 @@ def test_rivals_and_external_scores_on_a_temporal_split(tmp_path, tiny_esm):
     proteins = proteome()
     project = Project.create(
         tmp_path,
-        models=["interlabelgo"],
+        models=["interlabelgo", "ensemble"],
         external={"oracle": "oracle.tsv"},
         data={"later_annotations": "later.gaf"},
         split={"method": "temporal"},
@@ -30,8 +30,8 @@ def test_rivals_and_external_scores_on_a_temporal_split(tmp_path, tiny_esm):
     instances = read_tsv(project.results / "dataset" / "instances.tsv")
     assert instances.query("split == 'train'")["id"].equals(earlier["id"])
     fmax = read_tsv(project.results / "tables" / "cafa.tsv").query("metric == 'fmax'")
-    oracle, rival = fmax.set_index("model").loc[["oracle", "interlabelgo"], "value"]
-    assert 0.5 < rival < oracle == 1
+    oracle, *others = fmax["value"]
+    assert 0.5 < min(others) <= max(others) < oracle == 1
     assert "InterLabelGO+ (reimplemented)" in (project.results / "report.html").read_text()
     assert {"esm", "scores-oracle"} < set(read_json(project.results / "provenance.json")["inputs"])
 

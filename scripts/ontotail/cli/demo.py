@@ -17,6 +17,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     parser.add_argument(
         "--configfile",
         nargs="+",
+        action="extend",
         default=[],
         metavar="FILE",
         help="settings to lay over the demo's",

@@ -16,7 +16,7 @@ POWER = 4
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    """A donor's weight is a power of the cosine between the profiles, with rare terms upweighted."""
+    """A donor weighs a power of the cosine between the profiles, with rare terms upweighted."""
     kernel, network = job.members
     training = dataset.rows("train")
     rarity = np.log((1 + len(training)) / dataset.labels["train_positives"].to_numpy(np.float32))
