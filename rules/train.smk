@@ -1,4 +1,4 @@
-# Fit each method in `models`, as parallel jobs.
+# Fit each method in `models` as parallel jobs: networks in `train`, all others in `fit`.
 #
 # In:  RUN/dataset/
 # Out: RUN/scores/MODEL.{valid,test}.npz
@@ -6,7 +6,7 @@
 #      RUN/training/MODEL.safetensors   a network's weights
 
 
-rule baseline:
+rule fit:
     input:
         dataset=dataset_files(),
         inputs=method_inputs,
@@ -15,9 +15,9 @@ rule baseline:
         scores=multiext("{run}/scores/{model}", ".valid.npz", ".test.npz"),
         record="{run}/training/{model}.json",
     log:
-        "{run}/logs/baseline/{model}.log",
+        "{run}/logs/fit/{model}.log",
     benchmark:
-        "{run}/benchmarks/baseline/{model}.tsv"
+        "{run}/benchmarks/fit/{model}.tsv"
     wildcard_constraints:
         model=one_of(name for name in METHODS if not METHODS[name].network),
     conda:

@@ -26,7 +26,7 @@ def test_every_rule_finds_its_imports_in_its_env():
     for rule, env, step in found:
         modules = [f"cli.steps.{step}"]
         if step == "fit":
-            same_kind = (m for m in METHODS.values() if bool(m.network) == (rule != "baseline"))
+            same_kind = (m for m in METHODS.values() if bool(m.network) == (rule != "fit"))
             modules += [f"methods.{method.module}" for method in same_kind]
         code = "".join(path.read_text() for path in source_files(*modules))
         imported = set(re.findall(r"^(?:from|import) (\w+)", code, re.MULTILINE))

@@ -9,7 +9,7 @@ from ontotail.launch.paths import WORKFLOW
 
 RENDER = {"figures", "provenance", "page"}
 EVALUATE = {"evaluate", "tables", "typeset", *RENDER}
-FIT = {"baseline", "train", *EVALUATE}
+FIT = {"fit", "train", *EVALUATE}
 SPLIT = {"dataset", "training_hits", *FIT}
 SEARCH = {"queries", "blast", "hits", "training_hits", *FIT}
 EVERYTHING = {"describe", "proteins", "subjects", "blast_database", *SEARCH, *SPLIT}

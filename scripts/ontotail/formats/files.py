@@ -4,6 +4,7 @@ import errno
 import json
 import lzma
 import os
+import secrets
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,7 +44,8 @@ def first_line(path: Path) -> tuple[int, str]:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, and move it to `path` once the block has succeeded."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{path.name}")
+    # Unique, since several runs may write the same file into one store.
+    scratch = path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
     try:
         yield scratch
         with scratch.open("rb") as written:
