@@ -46,6 +46,7 @@ use rule subjects as queries with:
         "results/logs/queries.log",
     benchmark:
         "results/benchmarks/queries.tsv"
+    localrule: True
     params:
         shards=SHARDS["blast"],
 
