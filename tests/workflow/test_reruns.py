@@ -34,7 +34,6 @@ def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(project):
         ({"seed": 1}, SPLIT),
         ({"search": {"max_evalue": 1}}, SEARCH - {"queries"}),
     ],
-    ids=str,
 )
 def test_a_changed_setting(project, settings, expected):
     project.configure(**settings)
@@ -57,7 +56,6 @@ def test_a_changed_input_even_with_an_old_date(project):
         ("methods/products.py", {"train", *EVALUATE}),
         ("tasks/splits.py", SPLIT),
     ],
-    ids=str,
 )
 def test_edited_code(project, tmp_path, file, expected):
     project.workflow = tmp_path / "clone"
