@@ -63,7 +63,7 @@ class Project:
         return rules_in(self.run("--dry-run")) - {"all"}
 
     def tables(self):
-        return {path.name: path.read_text() for path in (self.results / "tables").iterdir()}
+        return {path.name: path.read_text() for path in self.results.glob("tables/[!.]*")}
 
 
 def rules_in(output):

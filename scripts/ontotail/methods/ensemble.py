@@ -25,6 +25,7 @@ FOLDS = 5
 _HIDDEN = 16
 _BATCH = 2048
 _STEPS = 4000
+_PENALTY = 3.0  # L2, over the whole sample, so that it matters only where that is small
 
 
 class Evidence:
@@ -116,6 +117,7 @@ def _stacker(x: np.ndarray, y: np.ndarray, weight: np.ndarray, seed: int) -> Pip
     epochs = -(-_STEPS * batch // len(x))
     network = MLPClassifier(
         (_HIDDEN,),
+        alpha=_PENALTY * batch / len(x),
         batch_size=batch,
         learning_rate_init=0.005,
         max_iter=epochs,
