@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.venv/aligners/bin
 
 demo: .venv/installed
 	@scripts/install_aligners any
-	.venv/bin/ontotail demo --cores all
+	.venv/bin/ontotail demo
 
 test: .venv/installed
 	@scripts/install_aligners

@@ -1,6 +1,7 @@
 import argparse
 import re
 
+import pytest
 import yaml
 
 from ontotail.cli.main import main
@@ -30,3 +31,12 @@ def test_run_adds_its_own_options_to_the_users():
     assert "-n" in command
     assert command[command.index("--profile") + 1] == str(WORKFLOW / "profiles" / "slurm")
     assert command[-3:] == ["--config", "seed=3", "preset=paper"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "added"),
+    [("", True), ("--configfile c.yaml", True), ("-c2", False), ("--profile slurm", False)],
+)
+def test_run_uses_all_cores_unless_told_otherwise(arguments, added):
+    command, _ = snakemake_command(argparse.ArgumentParser(allow_abbrev=False), arguments.split())
+    assert ("all" in command) == added

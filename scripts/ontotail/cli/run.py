@@ -1,12 +1,15 @@
-"""Run the workflow. Any other argument goes to Snakemake: --cores, --configfile, --sdm conda..."""
+"""Run the workflow, by default on all cores. Snakemake gets any other argument, such as --sdm."""
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from ontotail.launch.paths import WORKFLOW, presets
+
+_SAYS_WHERE = re.compile(r"-[cje]|--(cores|jobs|executor)")
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -49,6 +52,8 @@ def snakemake_command(
         bundled = WORKFLOW / "profiles" / args.profile
         use_bundled = bundled.is_dir() and not Path(args.profile).exists()
         command += ["--profile", str(bundled) if use_bundled else args.profile]
+    elif "SNAKEMAKE_PROFILE" not in os.environ and not any(map(_SAYS_WHERE.match, passed)):
+        command += ["--cores", "all"]
     if args.config:
         command += ["--config", *args.config]
     return command, args
