@@ -1,9 +1,9 @@
 """Reimplementations of two published blends of a homology vote and a network."""
 
 import numpy as np
-import pandas as pd
 
 from ontotail.dataset import Dataset
+from ontotail.methods.alignments import load_hits
 from ontotail.methods.job import Fitted, Job
 from ontotail.methods.tuning import tuned
 
@@ -24,7 +24,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         return tuned(dataset, blend, {"network_weight": (0.5, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)})
 
     # InterLabelGO+: the network counts for less, the nearer the homologues are.
-    hits = pd.read_parquet(dataset.folder / "hits.parquet", columns=["query", "identity"])
+    hits = load_hits(dataset)
     identity = hits.groupby("query").head(_BEST_HITS).groupby("query")["identity"].mean()
 
     def by_identity(split: str, a: float, k: float) -> np.ndarray:

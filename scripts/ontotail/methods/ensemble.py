@@ -8,8 +8,6 @@ that did not see it, and a test protein by the mean of all.
 import warnings
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -17,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from ontotail.dataset import Dataset
 from ontotail.errors import OntotailError
+from ontotail.methods.alignments import hit_matrix, load_hits
 from ontotail.methods.chunks import parts, score_in_chunks
 from ontotail.methods.job import Fitted, Job
 from ontotail.ontology import Dag
@@ -38,11 +37,8 @@ class Evidence:
         self._log_positives = np.log(
             dataset.terms.loc[terms, "train_positives"].to_numpy(np.float32)
         )
-        hits = pd.read_parquet(dataset.folder / "hits.parquet")
-        self._identity = sparse.csr_array(
-            (hits["identity"], (hits["query"], hits["subject"])),
-            shape=(len(dataset.instances),) * 2,
-        )
+        hits = load_hits(dataset)
+        self._identity = hit_matrix(hits, hits["identity"], len(dataset.instances))
 
     def __call__(self, split: str, part: slice) -> np.ndarray:
         """Proteins x terms x features. The first feature is the kernel's score."""

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.dataset import Dataset
+from ontotail.methods.alignments import hit_matrix, load_hits
 from ontotail.methods.chunks import score_in_chunks
 from ontotail.methods.job import Fitted, Job
 
@@ -34,16 +35,14 @@ def alignment_similarity(hits: pd.DataFrame, instances: int) -> sparse.csr_array
     """Bit score over that of a perfect match, which is about two bits a residue. Symmetric."""
     longer = hits["identical"] / hits["identity"]
     values = (hits["bitscore"] / (2 * longer)).fillna(0).clip(upper=1) ** ALIGNMENT_POWER
-    matrix = sparse.csr_array(
-        (values.astype(np.float32), (hits["query"], hits["subject"])), shape=(instances,) * 2
-    )
+    matrix = hit_matrix(hits, values.astype(np.float32), instances)
     return matrix.maximum(matrix.T).tocsr()
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
     training = dataset.rows("train")
     unit = directions(np.load(dataset.folder / "embeddings.npy"), training)
-    aligned = alignment_similarity(pd.read_parquet(dataset.folder / "hits.parquet"), len(unit))
+    aligned = alignment_similarity(load_hits(dataset), len(unit))
     carried = dataset.carried(dataset.training_terms).astype(np.float32)
     prior = carried[training].mean(axis=0)
     size, donor_directions = min(NEIGHBOURS, len(training)), unit[training]

@@ -1,10 +1,10 @@
 """Votes of alignment hits: a term scores the weighted share of the hits that carry it."""
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ontotail.dataset import Dataset
+from ontotail.methods.alignments import hit_matrix, load_hits
 from ontotail.methods.job import Fitted, Job
 from ontotail.methods.tuning import tuned
 
@@ -22,16 +22,14 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
 
     `identity_vote` multiplies that by the hit's identity, as InterLabelGO+ does.
     """
-    hits = pd.read_parquet(dataset.folder / "hits.parquet")
+    hits = load_hits(dataset)
     hits["weight"] = hits["bitscore"] * (hits["identity"] if job.model == "identity_vote" else 1)
     hits["rank"] = hits.groupby("query").cumcount()
     carried = dataset.carried(dataset.training_terms)
 
     def score(split: str, max_evalue: float, max_hits: int) -> np.ndarray:
         kept = hits[(hits["evalue"] <= max_evalue) & (hits["rank"] < max_hits)]
-        weights = sparse.csr_array(
-            (kept["weight"], (kept["query"], kept["subject"])), shape=(len(dataset.instances),) * 2
-        )
+        weights = hit_matrix(kept, kept["weight"], len(dataset.instances))
         return share(weights[dataset.rows(split)], carried)
 
     return tuned(dataset, score, {"max_evalue": (10, 0.1, 0.001), "max_hits": (250, 50, 10)})
