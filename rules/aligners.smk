@@ -4,6 +4,7 @@
 # Out: results/search/TOOL/hits/SHARD.tsv.gz, results/search/TOOL/version.txt
 #
 # Hits go through gzip, which fails on a full disk and whose checksum shows a file that was cut.
+# They get their name only once whole: Snakemake can miss a job that is killed as it starts.
 # Paths stay relative, since BLAST cannot open a database with a space in its path.
 
 HIT_COLUMNS = "qseqid sseqid evalue bitscore score nident length qstart qend"
@@ -29,12 +30,13 @@ rule blast_database:
         runtime=scaled(5, 0.01),
     shell:
         r"""
-        blastp -version >{output.version:q}
         makeblastdb \
             -in {input.fasta:q} \
             -dbtype prot \
             -out {output.database:q}/proteins \
             2>&1 | tee {log:q}
+        blastp -version >{output.version:q}.partial
+        mv {output.version:q}.partial {output.version:q}
         """
 
 
@@ -43,6 +45,8 @@ rule blast:
         queries="results/search/blast/queries/{shard}.fasta",
         subjects="results/search/proteins.fasta",
         database="results/search/blast/database",
+        # Written last, so it shows that the database is whole.
+        version="results/search/blast/version.txt",
     output:
         hits="results/search/blast/hits/{shard}.tsv.gz",
     log:
@@ -61,6 +65,7 @@ rule blast:
         evalue=config["search"]["max_evalue"],
     shell:
         r"""
+        trap "rm -f {output.hits:q}.partial" EXIT
         blastp \
             -query {input.queries:q} \
             -db {input.database:q}/proteins \
@@ -70,7 +75,8 @@ rule blast:
             -max_hsps 1 \
             -outfmt {params.columns:q} \
             -num_threads {threads} \
-            2>{log:q} | gzip -n >{output.hits:q}
+            2>{log:q} | gzip -n >{output.hits:q}.partial
+        mv {output.hits:q}.partial {output.hits:q}
         """
 
 
@@ -97,6 +103,7 @@ rule diamond:
         evalue=config["search"]["max_evalue"],
     shell:
         r"""
+        trap "rm -f {output.hits:q}.partial" EXIT
         diamond --version >{output.version:q}
         diamond blastp \
             --query {input.subjects:q} \
@@ -108,5 +115,6 @@ rule diamond:
             --outfmt 6 {params.columns:q} \
             --threads {threads} \
             --tmpdir {resources.tmpdir:q} \
-            2>{log:q} | gzip -n >{output.hits:q}
+            2>{log:q} | gzip -n >{output.hits:q}.partial
+        mv {output.hits:q}.partial {output.hits:q}
         """

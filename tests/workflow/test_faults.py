@@ -25,6 +25,8 @@ def kill_when(project, pattern, *arguments):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(running.pid, signal.SIGKILL)
     project.run("--unlock")
+    # As when the kill comes before Snakemake has noted the job.
+    shutil.rmtree(project.folder / ".snakemake" / "incomplete", ignore_errors=True)
 
 
 def test_a_kill_in_every_stage(finished, tmp_path):
@@ -32,7 +34,8 @@ def test_a_kill_in_every_stage(finished, tmp_path):
     for first_file in (
         "proteins/*.parquet",
         "dataset/instances.tsv",
-        "search/blast/hits/*.gz",
+        "search/blast/database/*",
+        "search/blast/hits/*",
         "scores/bayesian.valid.npz",
         "tables/binned.tsv",
         "figures/*.pdf",
