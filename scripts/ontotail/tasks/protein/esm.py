@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
@@ -14,6 +15,7 @@ from transformers.utils import logging as transformers_logging
 
 from ontotail.errors import InputError
 from ontotail.formats.files import write_npz
+from ontotail.tasks.protein.esm_layers import hidden_states, in_precision
 
 WINDOW = 1022  # residues; ESM-2 was trained on no more
 LAYERS = 3  # the last ones are pooled
@@ -32,7 +34,8 @@ class Esm:
             model = EsmModel.from_pretrained(folder, add_pooling_layer=False, use_safetensors=True)
         except (OSError, ValueError, TypeError) as error:
             raise InputError(folder, f"is not an ESM-2 model ({error})") from error
-        self.model, self.device = torch.nn.Module.to(model, device).eval(), device
+        dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
+        self.model, self.device = in_precision(model, dtype).to(device).eval(), device
 
     @torch.inference_mode()
     def embed(self, sequence: str) -> np.ndarray:
@@ -48,10 +51,8 @@ class Esm:
     def _states(self, residues: str) -> torch.Tensor:
         """Layers x residues x width."""
         letters = [self.tokenizer.cls_token, *residues.replace("J", "X"), self.tokenizer.eos_token]
-        tokens = torch.tensor([self.tokenizer.convert_tokens_to_ids(letters)], device=self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=has_bfloat16(self.device)):
-            layers = self.model(tokens, output_hidden_states=True).hidden_states[-LAYERS:]
-        return torch.cat(layers)[:, 1:-1].float()
+        tokens = torch.tensor(self.tokenizer.convert_tokens_to_ids(letters), device=self.device)
+        return torch.stack(tuple(deque(hidden_states(self.model, tokens), LAYERS)))[:, 1:-1]
 
 
 @cache

@@ -1,0 +1,52 @@
+"""ESM-2's layers (Lin et al. 2023), run on the weights that `transformers` loads.
+
+The maths is that of `transformers`' own forward pass, which on a CPU spends two thirds of its time
+outside the matrix products: in a slow attention kernel, an unfused GELU and casts of the weights.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import gelu, scaled_dot_product_attention
+
+_HEADS_AT_ONCE = 2  # their attention scores stay in the CPU's cache
+
+
+def in_precision(model: nn.Module, dtype: torch.dtype) -> nn.Module:
+    """The matrix products in `dtype`. Sums along the layers, and their norms, stay float32."""
+    for module in model.float().modules():
+        if isinstance(module, nn.Linear):
+            module.to(dtype)
+    return model
+
+
+def hidden_states(model: Any, tokens: Tensor) -> Iterator[Tensor]:
+    """Tokens x width after each layer; the last has passed the final norm."""
+    x = model.embeddings(tokens[None])[0]
+    layers, heads = model.encoder.layer, model.config.num_attention_heads
+    size, dtype = x.shape[1] // heads, layers[0].output.dense.weight.dtype
+    frequency = 10000 ** (-torch.arange(0, size, 2, device=x.device) / size)
+    angle = torch.outer(torch.arange(len(x), device=x.device), frequency)
+    cos = torch.cat([angle.cos(), angle.cos()], dim=1).to(dtype)
+    sin = torch.cat([-angle.sin(), angle.sin()], dim=1).to(dtype)
+
+    for layer in layers:
+        own, normed = layer.attention.self, layer.attention.LayerNorm(x).to(dtype)
+        q, k, v = (
+            linear(normed).view(len(x), heads, size).transpose(0, 1).contiguous()
+            for linear in (own.query, own.key, own.value)
+        )
+        q, k = (torch.addcmul(y * cos, y.roll(size // 2, dims=2), sin) for y in (q, k))
+        x = x + layer.attention.output.dense(_attend(q, k, v).transpose(0, 1).flatten(1))
+        x = x + layer.output.dense(gelu(layer.intermediate.dense(layer.LayerNorm(x).to(dtype))))
+        yield model.encoder.emb_layer_norm_after(x) if layer is layers[-1] else x
+
+
+def _attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    """Each is heads x tokens x size."""
+    if q.is_cuda or q.dtype == torch.float32:
+        return scaled_dot_product_attention(q[None], k[None], v[None])[0]
+    groups = (y.split(_HEADS_AT_ONCE) for y in (q * q.shape[2] ** -0.5, k.mT.contiguous(), v))
+    return torch.cat([(a @ b).softmax(dim=2) @ c for a, b, c in zip(*groups, strict=True)])
