@@ -17,8 +17,7 @@ report: "rules/report.rst"
 rule all:
     default_target: True
     input:
-        collect("{tree}/report.html", tree=TREES),
-        collect("{tree}/tables/table1.tsv", tree=TREES),
+        targets(),
 
 
 include: "rules/download.smk"
@@ -30,3 +29,5 @@ include: "rules/grid.smk"
 include: "rules/evaluate.smk"
 include: "rules/provenance.smk"
 include: "rules/report.smk"
+include: "rules/model.smk"
+include: "rules/predict.smk"

@@ -14,6 +14,7 @@ data: # each a path or a URL, compressed or not; null downloads it
   ontology: null # OBO
   later_annotations: null # for a temporal split only; never downloaded by default
   embeddings: null # HDF5 or npz with a vector for each protein; null computes them with ESM-2
+  references: [] # further proteomes to learn from, each {sequences, annotations} or an organism
 
 download:
   taxon: 9606 # the organism's NCBI taxonomy id
@@ -81,6 +82,7 @@ mlp: # the networks on embeddings
   learning_rate: 0.0003 # for Adam
   hidden: 512 # width of the hidden layer
   keep_probability: 0.6 # one minus the dropout rate
+  each: {} # these, or batch_size, for one network only: {chmcnn: {hidden: 1024}}
 
 grid: # the paper's Table 7
   enabled: false # true trains every combination for each network, and keeps the best
@@ -95,3 +97,17 @@ evaluate:
 report:
   term: null # the term whose ancestors Figure 1 draws; null picks a rare one
   dpi: 200 # resolution of the PNG figures
+
+model: # results/model/: the ensemble if it is trained, or else the Bayesian head
+  refit: false # true trains it again on all annotated proteins, after the evaluation
+
+predict:
+  proteomes: {} # FASTA files to annotate, as a list or as {name: file}
+  model: null # a saved model's folder, to use without training; null uses this run's
+  embeddings: null # the proteomes' vectors, if the model was trained on data.embeddings
+  shards: 8 # parallel jobs for each proteome
+  formats: [tsv, html] # also csv, parquet, cafa, gaf, goatools and topgo
+  min_score: null # the threshold for a call; null takes that of the best validation F1
+  precision: null # or take the threshold that gave this precision on validation
+  all: false # true gives each call's ancestors too
+  taxa: {} # NCBI taxonomy ids for the GAF format, as {name: id}

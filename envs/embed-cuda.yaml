@@ -11,6 +11,8 @@ dependencies:
   - pyarrow=25.0.0
   - safetensors=0.8.0
   - transformers=5.17.0
+  - h5py=3.16.0
+  - biopython=1.88
   - pip
   - pip:
       - torch==2.13.0

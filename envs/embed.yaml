@@ -11,3 +11,5 @@ dependencies:
   - pytorch-cpu=2.13.0
   - safetensors=0.8.0
   - transformers=5.17.0
+  - h5py=3.16.0
+  - biopython=1.88

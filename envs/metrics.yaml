@@ -10,3 +10,4 @@ dependencies:
   - numba=0.68.0
   - pyarrow=25.0.0
   - scikit-learn=1.9.1
+  - jinja2=3.1.6

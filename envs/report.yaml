@@ -9,3 +9,4 @@ dependencies:
   - xopen=2.1.0
   - matplotlib-base=3.11.2
   - jinja2=3.1.6
+  - pyarrow=25.0.0

@@ -1,19 +1,16 @@
-# BLAST and DIAMOND, with the same columns out. Only flags that BLAST 2.7.1 has are used.
+# BLAST and DIAMOND, with the same columns out.
 #
-# In:  results/search/proteins.fasta, and BLAST's shards of it
+# In:  results/search/TOOL/proteins.fasta, and BLAST's shards of it
 # Out: results/search/TOOL/hits/SHARD.tsv.gz, results/search/TOOL/version.txt
 #
 # Hits go through gzip, which fails on a full disk and whose checksum shows a file that was cut.
 # They get their name only once whole: Snakemake can miss a job that is killed as it starts.
 # Paths stay relative, since BLAST cannot open a database with a space in its path.
 
-HIT_COLUMNS = "qseqid sseqid evalue bitscore score nident length qstart qend"
-DATABASE_SIZE = 10_000_000  # residues, about a human proteome; E-values are relative to it
-
 
 rule blast_database:
     input:
-        fasta="results/search/proteins.fasta",
+        fasta="results/search/blast/proteins.fasta",
     output:
         database=directory("results/search/blast/database"),
         version="results/search/blast/version.txt",
@@ -43,7 +40,7 @@ rule blast_database:
 rule blast:
     input:
         queries="results/search/blast/queries/{shard}.fasta",
-        subjects="results/search/proteins.fasta",
+        subjects="results/search/blast/proteins.fasta",
         database="results/search/blast/database",
         # Written last, so it shows that the database is whole.
         version="results/search/blast/version.txt",
@@ -58,22 +55,16 @@ rule blast:
     threads: 1
     resources:
         mem_mb=scaled(600, 30),
-        runtime=search_minutes(4, SHARDS["blast"]),
+        runtime=search_minutes(4),
     params:
-        columns=f"6 {HIT_COLUMNS}",
-        database_size=DATABASE_SIZE,
-        evalue=config["search"]["max_evalue"],
+        options=aligner_options("blast", config["search"]["max_evalue"]),
     shell:
         r"""
         trap "rm -f {output.hits:q}.partial" EXIT
         blastp \
             -query {input.queries:q} \
             -db {input.database:q}/proteins \
-            -dbsize {params.database_size:q} \
-            -evalue {params.evalue:q} \
-            -max_target_seqs 10000000 \
-            -max_hsps 1 \
-            -outfmt {params.columns:q} \
+            {params.options:q} \
             -num_threads {threads} \
             2>{log:q} | gzip -n >{output.hits:q}.partial
         mv {output.hits:q}.partial {output.hits:q}
@@ -83,7 +74,8 @@ rule blast:
 # One job: DIAMOND indexes the database anew in every call, and uses many threads well.
 rule diamond:
     input:
-        subjects="results/search/proteins.fasta",
+        queries="results/search/diamond/proteins.fasta",
+        subjects="results/search/diamond/proteins.fasta",
     output:
         hits="results/search/diamond/hits/0.tsv.gz",
         version="results/search/diamond/version.txt",
@@ -98,21 +90,15 @@ rule diamond:
         mem_mb=scaled(1000, 100),
         runtime=search_minutes(0.1),
     params:
-        columns=HIT_COLUMNS.split(),
-        database_size=DATABASE_SIZE,
-        evalue=config["search"]["max_evalue"],
+        options=aligner_options("diamond", config["search"]["max_evalue"]),
     shell:
         r"""
         trap "rm -f {output.hits:q}.partial" EXIT
         diamond --version >{output.version:q}
         diamond blastp \
-            --query {input.subjects:q} \
+            --query {input.queries:q} \
             --db {input.subjects:q} \
-            --dbsize {params.database_size:q} \
-            --evalue {params.evalue:q} \
-            --very-sensitive \
-            --max-target-seqs 0 \
-            --outfmt 6 {params.columns:q} \
+            {params.options:q} \
             --threads {threads} \
             --tmpdir {resources.tmpdir:q} \
             2>{log:q} | gzip -n >{output.hits:q}.partial

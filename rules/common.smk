@@ -1,4 +1,4 @@
-# The checked config, and the helpers that rules share.
+# The checked config, and what follows from it.
 
 import json
 import os
@@ -17,16 +17,22 @@ else:
     sys.path.append(str(_workflow_folder.parents[1]))
 
 from ontotail.errors import OntotailError
+from ontotail.launch.choices import FORMATS
 from ontotail.launch.code import VERSION, commit, fingerprint
 from ontotail.launch.config import resolve
 from ontotail.launch.inputs import locate
 from ontotail.launch.jobs import job, methods, trials
 from ontotail.launch.paths import LIBRARY
-from ontotail.methods.registry import with_members
+from ontotail.methods.registry import saved_method, with_members
+from ontotail.prediction.manifest import read_manifest
+from ontotail.tasks.protein.aligner_options import aligner_options
 
 try:
     config = resolve(config)
     INPUTS = locate(config)
+    PREDICT = config["predict"]
+    GIVEN = PREDICT["model"] and os.path.expanduser(PREDICT["model"])
+    MANIFEST = GIVEN and read_manifest(Path(GIVEN))
 except (OntotailError, OSError) as error:
     raise WorkflowError(str(error)) from None
 
@@ -42,109 +48,18 @@ if isinstance(config["seed"], list):
     TREES = {"results": config["seed"], **RUNS}
 else:
     RUNS = TREES = {"results": config["seed"]}
+SEEDS = RUNS | {f"{run}/refit": seed for run, seed in RUNS.items()}
+
+# The model that predicts. One that is given is tracked by its checksum, not by date.
+SAVED = saved_method(config["models"])
+MODEL = ancient(GIVEN) if GIVEN else f"{next(iter(RUNS))}/model"
+USED = MANIFEST or {"method": SAVED, "search": config["search"], "sha256": None}
 
 
-def one_of(names):
-    """A wildcard constraint. With no names it matches nothing."""
-    return "|".join(map(re.escape, names)) or "(?!)"
+include: "helpers.smk"
 
 
 wildcard_constraints:
-    run=one_of(RUNS),
+    run=one_of(SEEDS),
     tree=one_of(TREES),
     model=one_of(METHODS),
-
-
-def ontotail(wildcards, threads):
-    """The library's command line. Taking `threads` keeps its path from triggering reruns."""
-    deployed = {method.name for method in workflow.deployment_settings.deployment_method}
-    python = ["python", "-I"] if "CONDA" in deployed else [sys.executable, "-P"]
-    return shlex.join([*python, "-X", "utf8", str(LIBRARY / "job.py")])
-
-
-def code(step, *others):
-    """A hash of the code that a step runs. As a param, it reruns the step after an edit."""
-    return fingerprint(f"cli.steps.{step}", *others)
-
-
-def input_folder(name):
-    return lambda wildcards, input: os.path.dirname(input[name][0])
-
-
-def output_folder(wildcards, output):
-    return os.path.dirname(output[0])
-
-
-def source(kind):
-    """An input's file, if it is set. A local one is tracked by checksum in `describe`, not by date."""
-    if kind in INPUTS.local:
-        return ancient(INPUTS.file(kind))
-    return INPUTS.file(kind) if kind in INPUTS.remote else []
-
-
-def records(*kinds):
-    return [f"results/inputs/{kind}.json" for kind in kinds if kind in INPUTS.kinds]
-
-
-def dataset_files(run="{run}"):
-    names = ["instances.tsv", "labels.tsv", "terms.tsv.gz", "edges.tsv.gz", "annotations.tsv.gz"]
-    return [f"{run}/dataset/{name}" for name in names]
-
-
-def first_run(wildcards):
-    """The run whose data set stands for a tree in figures."""
-    return wildcards.tree if wildcards.tree in RUNS else next(iter(RUNS))
-
-
-def training_records(wildcards):
-    run = first_run(wildcards)
-    return [f"{run}/training/{model}.json" for model in FITTED]
-
-
-def shown(path, category):
-    """An output that `snakemake --report` shows."""
-    labels = {"file": os.path.basename(path), "folder": "{tree}"}
-    return report(path, category=category, labels=labels)
-
-
-def aligner_env(tool):
-    return None if config["search"]["from_path"] else f"../envs/{tool}.yaml"
-
-
-def torch_env(name):
-    return f"../envs/{name}-cuda.yaml" if CUDA else f"../envs/{name}.yaml"
-
-
-def method_inputs(wildcards):
-    """What a method reads beside the data set's tables."""
-    files = dict(hits="hits.parquet", sequences="sequences.parquet", embeddings="embeddings.npy")
-    used = [f"{wildcards.run}/dataset/{files[name]}" for name in METHODS[wildcards.model].inputs]
-    return used + records(f"scores-{wildcards.model}")
-
-
-def member_scores(wildcards):
-    members = METHODS[wildcards.model].members
-    return collect(
-        f"{wildcards.run}/scores/{{member}}.{{split}}.npz", member=members, split=["valid", "test"]
-    )
-
-
-def job_json(wildcards):
-    seed, trial = RUNS[wildcards.run], wildcards.get("trial")
-    return json.dumps(job(config, INPUTS, wildcards.model, seed, trial))
-
-
-def folder_state(name):
-    """Changes when the files of a local model do. Hashing gigabytes on every call would be slow."""
-    files = sorted(Path(name).expanduser().glob("*.*"))
-    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-
-
-def checkpoint_file(wildcards, output):
-    """Not an output, since Snakemake deletes those when a job fails."""
-    return os.path.splitext(output.record)[0] + ".checkpoint"
-
-
-def run_record(wildcards):
-    resolved = config | {"seed": TREES[wildcards.tree], "reproduce": None}
-    return json.dumps({"version": VERSION, "commit": commit(), "config": resolved})

@@ -1,10 +1,12 @@
 # From the input files to a labelled, split data set.
 #
-# In:  sequences, annotations, ontology, and perhaps later annotations, a split file or the hits
+# In:  sequences, annotations, ontology, and perhaps references, later annotations, a split file
+#      or the hits
 # Out: results/proteins/   the annotated proteins, shared by all seeds
 #      RUN/dataset/        instances, labels, edges, annotations, and a summary of what was dropped
 
 HOMOLOGY = config["split"]["method"] == "homology"
+REFERENCES = [f"reference{n}" for n in range(1, len(config["data"]["references"]) + 1)]
 
 
 rule proteins:
@@ -13,7 +15,10 @@ rule proteins:
         annotations=source("annotations"),
         ontology=source("ontology"),
         later=source("later_annotations"),
-        records=records("sequences", "annotations", "ontology", "later_annotations"),
+        reference_sequences=[source(f"{name}-sequences") for name in REFERENCES],
+        reference_annotations=[source(f"{name}-annotations") for name in REFERENCES],
+        records=records("sequences", "annotations", "ontology", "later_annotations")
+        + records(*collect("{name}-{kind}", name=REFERENCES, kind=["sequences", "annotations"])),
     output:
         sequences="results/proteins/sequences.parquet",
         annotations="results/proteins/annotations.parquet",
@@ -42,6 +47,8 @@ rule proteins:
             --annotations={input.annotations:q} \
             --ontology={input.ontology:q} \
             --later {input.later:q} \
+            --reference-sequences {input.reference_sequences:q} \
+            --reference-annotations {input.reference_annotations:q} \
             --evidence {params.evidence:q} \
             --folder {params.folder:q} \
             2>&1 | tee {log:q}
@@ -77,7 +84,8 @@ rule dataset:
         folder=output_folder,
         settings=lambda wildcards: json.dumps(
             {
-                "seed": RUNS[wildcards.run],
+                "seed": SEEDS[wildcards.run],
+                "refit": wildcards.run not in RUNS,
                 "valid": config["split"]["valid"],
                 "test": config["split"]["test"],
                 "max_identity": config["split"]["max_identity"] if HOMOLOGY else None,

@@ -93,6 +93,7 @@ rule features:
         record=records("embeddings"),
     output:
         features="{run}/dataset/embeddings.npy",
+        scaling="{run}/dataset/scaling.npz",
     log:
         "{run}/logs/features.log",
     benchmark:
@@ -113,5 +114,6 @@ rule features:
             --instances {input.instances:q} \
             --embeddings {input.embeddings:q} \
             --features {output.features:q} \
+            --scaling {output.scaling:q} \
             2>&1 | tee {log:q}
         """

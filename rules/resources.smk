@@ -26,13 +26,15 @@ def method_memory(base):
 training_minutes = growing(lambda input: 10 + 8 * size_mb(input.dataset))
 
 
-def search_minutes(per_square_mb, shards=1):
-    """All against all costs the square of the sequences' size."""
-    return growing(lambda input: 10 + per_square_mb * size_mb([input.subjects]) ** 2 / shards)
+def search_minutes(per_square_mb):
+    """The cost is the size of the queries times that of the subjects."""
+    return growing(
+        lambda input: 10 + per_square_mb * size_mb([input.queries]) * size_mb([input.subjects])
+    )
 
 
 def model_mb(input):
-    return size_mb(Path(input.model).iterdir())
+    return size_mb(Path(input.model).rglob("*"))
 
 
 def embedding_memory(base):
@@ -44,3 +46,12 @@ def embedding_minutes(per_square_mb, shards):
     return growing(
         lambda input: 10 + per_square_mb * model_mb(input) * size_mb([input.sequences]) / shards
     )
+
+
+def scoring_memory(base):
+    return growing(lambda input: base + 4 * model_mb(input) + 40 * size_mb([input.sequences]))
+
+
+def scoring_minutes(embeds):
+    per_square_mb = 0.3 if embeds else 0.02
+    return growing(lambda input: 10 + per_square_mb * model_mb(input) * size_mb([input.sequences]))

@@ -5,8 +5,8 @@
 #      RUN/dataset/hits.parquet           those whose subject is a training protein
 #      RUN/dataset/identity.tsv           each protein's to the nearest training protein
 #
-# The search is uncapped and its database size is fixed, so the hits that are left are those of a
-# search against the training set alone. The aligners' own rules are in aligners.smk.
+# The hits that are left are those of a search against the training set alone. The aligners' own
+# rules are in aligners.smk.
 
 SHARDS = {"blast": config["search"]["shards"], "diamond": 1}
 
@@ -15,11 +15,11 @@ rule subjects:
     input:
         sequences="results/proteins/sequences.parquet",
     output:
-        fasta="results/search/proteins.fasta",
+        fasta="results/search/{tool}/proteins.fasta",
     log:
-        "results/logs/subjects.log",
+        "results/logs/subjects/{tool}.log",
     benchmark:
-        "results/benchmarks/subjects.tsv"
+        "results/benchmarks/subjects/{tool}.tsv"
     localrule: True
     conda:
         "../envs/data.yaml"
@@ -29,11 +29,14 @@ rule subjects:
         runtime=scaled(5, 0.01),
     params:
         ontotail=ontotail,
+        sequences=lambda wildcards, input: input.sequences,
+        tool="{tool}",
         code=code("queries"),
     shell:
         r"""
         {params.ontotail} queries \
-            --sequences {input.sequences:q} \
+            --sequences={params.sequences:q} \
+            --tool {params.tool:q} \
             --shards {output:q} \
             2>&1 | tee {log:q}
         """
@@ -48,6 +51,7 @@ use rule subjects as queries with:
         "results/benchmarks/queries.tsv"
     localrule: True
     params:
+        tool="blast",
         shards=SHARDS["blast"],
 
 

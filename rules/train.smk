@@ -48,7 +48,8 @@ rule train:
     input:
         dataset=dataset_files(),
         inputs=method_inputs,
-        chosen="{run}/grid/{model}.json" if config["grid"]["enabled"] else [],
+        chosen=grid_choice,
+        like=first_training,
     output:
         scores=multiext("{run}/scores/{model}", ".valid.npz", ".test.npz"),
         record="{run}/training/{model}.json",
@@ -79,6 +80,7 @@ rule train:
             --dataset {params.dataset:q} \
             --job {params.job:q} \
             --chosen {input.chosen:q} \
+            --like {input.like:q} \
             --checkpoint {params.checkpoint:q} \
             --scores {output.scores:q} \
             --weights {output.weights:q} \

@@ -1,13 +1,16 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 import torch
 from filelock import FileLock
+from playwright.sync_api import sync_playwright
 
 from ontotail.dataset import Dataset
 from support.project import Project
 from support.server import serving
+from support.simulated import proteome, write_inputs
 
 torch.set_num_threads(1)
 
@@ -36,15 +39,56 @@ def server():
         yield running
 
 
+@pytest.fixture
+def browse():
+    """Opens a page in Chromium. It must then ask for nothing else, and raise no error."""
+    if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium")
+    requests, errors = [], []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=browser).new_page()
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        yield lambda path: page.goto(path.as_uri()) and page
+    assert len(requests) == 1
+    assert not errors
+
+
+def run_once(tmp_path_factory, name, create):
+    """For all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "results" / "report.html").exists():
+            create(folder).run()
+    return Project(folder)
+
+
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
     """One whole run with BLAST, in a folder with a space and an accent. Copy it to change it."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "première analyse"
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / "results" / "report.html").exists():
-            Project.create(folder).run()
-    return Project(folder)
+    return run_once(tmp_path_factory, "première analyse", Project.create)
+
+
+@pytest.fixture(scope="session")
+def best(tmp_path_factory, tiny_esm):
+    """A run of the ensemble, with DIAMOND and a reference, that annotates a proteome too."""
+
+    def create(folder):
+        others = proteome(160)[120:].assign(id=lambda rows: "M" + rows["id"])
+        files = write_inputs(folder / "mouse", others, cites="PMID:2")
+        reference = {kind: f"mouse/{files[kind]}" for kind in ("sequences", "annotations")}
+        return Project.create(
+            folder,
+            models=["ensemble"],
+            data={"references": [reference]},
+            labels={"min_positives": 8},
+            search={"tool": "diamond"},
+            esm={"model": str(tiny_esm), "shards": 1},
+            predict={"proteomes": ["in.fasta"], "shards": 2},
+        )
+
+    return run_once(tmp_path_factory, "meilleur modèle", create)
 
 
 @pytest.fixture

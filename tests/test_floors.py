@@ -8,8 +8,9 @@ FLOORS = [
     {"ontology", "formats"},
     {"dataset", "sources"},
     {"tasks", "methods", "metrics"},
+    {"prediction"},
     {"report", "launch"},
-    {"cli", "job", "__init__"},
+    {"cli", "api", "job", "__init__"},
 ]
 
 

@@ -15,6 +15,7 @@ from ontotail.formats.tables import read_tsv, write_tsv
 from ontotail.ontology import Dag, incidence
 
 HELD_OUT = ("valid", "test")
+REFERENCE = "reference"  # the split of instances that train, but are not of the kind that is tested
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,17 @@ class Dataset:
     @cached_property
     def training_terms(self) -> pd.Index:
         """The vocabulary, then the rarer terms that some training instance carries."""
-        carried = self.terms.index[self.terms["train_positives"] > 0]
+        training = self.annotations["id"].isin(self.instances.index[self.training_rows])
+        carried = pd.Index(self.annotations.loc[training, "label"].unique(), dtype=str)
         return self.labels.index.append(carried.difference(self.labels.index))
 
-    def rows(self, split: str) -> np.ndarray:
-        return np.flatnonzero(self.instances["split"] == split)
+    def rows(self, *splits: str) -> np.ndarray:
+        return np.flatnonzero(self.instances["split"].isin(splits))
+
+    @cached_property
+    def training_rows(self) -> np.ndarray:
+        """All that methods learn from. The vocabulary and `train_positives` count `train` alone."""
+        return self.rows("train", REFERENCE)
 
     def without_test_labels(self) -> Dataset:
         """The data set as methods see it."""

@@ -72,9 +72,9 @@ class Dag:
             closure = itself + self.parents @ closure
         return closure.sorted_indices()
 
-    def propagate(self, labels: sparse.csr_array) -> sparse.csr_array:
+    def propagate(self, labels: sparse.csr_array | np.ndarray) -> sparse.csr_array:
         """Give each instance (row) every ancestor of its labels."""
-        return (labels @ self.ancestors).sorted_indices()
+        return ((sparse.csr_array(labels) != 0) @ self.ancestors).sorted_indices()
 
     def edges_upwards(self) -> np.ndarray:
         """(child, parent) pairs, in an order that passes a value from leaves to roots in one go."""

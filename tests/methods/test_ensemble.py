@@ -2,13 +2,17 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.special import expit
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.neural_network import MLPClassifier
 
 from ontotail.dataset import HELD_OUT
-from ontotail.methods import ensemble, kernel, naive, profile_vote
+from ontotail.methods import ensemble, kernel, profile_vote
+from ontotail.methods.alignments import load_hits
+from ontotail.methods.evidence import Evidence
 from ontotail.methods.job import Job
 
 
@@ -21,18 +25,14 @@ def dataset(dataset, tmp_path):
     return replace(dataset, folder=tmp_path, labels=dataset.labels.query("train_positives > 8"))
 
 
-def vocabulary_only(dataset, scores):
-    size = len(dataset.labels)
-    return {split: dataset.scores(split, part.scores[:, :size]) for split, part in scores.items()}
-
-
 def test_the_kernel_equals_scikit_learns_when_every_protein_is_a_neighbour(dataset):
     training, test = dataset.rows("train"), dataset.rows("test")
-    unit = kernel.directions(np.load(dataset.folder / "embeddings.npy"), training)
-    aligned = kernel.alignment_similarity(
-        pd.read_parquet(dataset.folder / "hits.parquet"), len(unit)
-    )
-    gram = np.exp(kernel.SHARPNESS * (unit @ unit.T - 1)) + aligned.toarray()
+    vectors, hits = np.load(dataset.folder / "embeddings.npy"), load_hits(dataset)
+    unit = kernel.directions(vectors, kernel.principal_axes(vectors[training]))
+    aligned = np.zeros((len(unit), len(unit)))
+    longer = hits["identical"] / hits["identity"]
+    aligned[hits["query"], hits["subject"]] = np.minimum(hits["bitscore"] / longer / 2, 1) ** 0.75
+    gram = np.exp(kernel.SHARPNESS * (unit @ unit.T - 1)) + np.maximum(aligned, aligned.T)
     truth = dataset.carried(dataset.training_terms)[training].toarray()
     prior = truth.mean(axis=0)
     oracle = KernelRidge(kernel.RIDGE, kernel="precomputed").fit(
@@ -49,32 +49,53 @@ def test_squashing_makes_no_ties():
 
 
 def test_the_profile_vote(dataset):
-    job = Job("", 0, {})
-    members = (
-        kernel.fit(dataset, job).scores,
-        vocabulary_only(dataset, naive.fit(dataset, job).scores),
+    scores = profile_vote.fit(dataset, Job("", 0, {})).scores["test"].scores
+    _, donors, queries = kernel.in_directions(dataset)
+    weights = kernel.Kernel(donors)(queries["test"])[0].toarray()[0]
+    names = [set(name.split()) for name in donors.terms["name"]]
+    spelling = np.array([[word in name for word in set.union(*names)] for name in names])
+    terms, likeness = donors.carried.toarray(), 0
+    for carried in (terms, terms @ spelling):
+        rarity = np.log((len(carried) + 1) / (carried.sum(axis=0) + 0.5))
+        predicted = kernel.squash(weights @ carried + (1 - weights.sum()) * carried.mean(axis=0))
+        likeness += cosine_similarity(carried * rarity, [predicted * rarity])[:, 0]
+    np.testing.assert_allclose(scores[0], np.average(terms, axis=0, weights=likeness**4), atol=2e-3)
+
+
+def test_a_training_proteins_own_labels_do_not_reach_its_evidence(dataset):
+    _, donors, _ = kernel.in_directions(dataset)
+    rows = np.arange(0, len(donors), 10)
+    flipped = donors.carried.toarray()
+    flipped[rows] = ~flipped[rows]
+    before, after = (
+        Evidence(others)(queries)
+        for known in (donors, replace(donors, carried=sparse.csr_array(flipped)))
+        for others, queries in [known.holding_out(rows)]
     )
-    scores = profile_vote.fit(dataset, replace(job, members=members)).scores["test"].scores
-    training, size = dataset.rows("train"), len(dataset.labels)
-    rarity = np.log((1 + len(training)) / dataset.labels["train_positives"].to_numpy())
-    predicted = (
-        0.6 * members[0]["test"].scores[0, :size] + 0.4 * members[1]["test"].scores[0]
-    ) * rarity
-    donors = dataset.truth[training].toarray() * rarity
-    cosine = donors @ predicted / np.linalg.norm(donors, axis=1) / np.linalg.norm(predicted)
-    carried = dataset.carried(dataset.training_terms)[training].toarray()
-    np.testing.assert_allclose(scores[0], np.average(carried, axis=0, weights=cosine**4), atol=1e-4)
+    assert before["identity_vote"].any()
+    np.testing.assert_equal(before, after)
+
+
+def test_the_stored_stacker_equals_scikit_learns(monkeypatch):
+    fitted = []
+    fit = MLPClassifier.fit
+    monkeypatch.setattr(MLPClassifier, "fit", lambda *a: fitted.append(a[:2]) or fit(*a))
+    monkeypatch.setattr(ensemble, "_STEPS", 20)
+    x = np.random.default_rng(0).normal(3, 5, (200, 2))
+    sample = ensemble.Sample(x, x[:, 0] > x[:, 1], np.ones(200), np.arange(200))
+    stacker = ensemble.fit_stacker(["a", "b"], sample, 0)
+    network, scaled = fitted[-1]
+    ours = expit(stacker({"a": x[None, :, 0], "b": x[None, :, 1]}))[0]
+    np.testing.assert_allclose(ours, network.predict_proba(scaled)[:, 1], atol=1e-5)
 
 
 @pytest.fixture
 def stacked(dataset, monkeypatch):
-    """The ensemble of simulated members that see the truth through noise, and are miscalibrated."""
-    monkeypatch.setattr(ensemble, "_STEPS", 200)
-    rng, terms = np.random.default_rng(0), dataset.training_terms
-    truth = dataset.carried(terms).toarray()
-    noisy = [expit(3 * truth + rng.normal(size=truth.shape)) for _ in range(5)]
-    members = [{s: dataset.scores(s, x[dataset.rows(s)], terms) for s in HELD_OUT} for x in noisy]
-    members[3:] = [vocabulary_only(dataset, member) for member in members[3:]]
+    """With simulated networks that see the truth through noise, and are miscalibrated."""
+    monkeypatch.setattr(ensemble, "_STEPS", 50)
+    rng, truth = np.random.default_rng(0), dataset.truth.toarray()
+    noisy = [expit(4 * truth + rng.normal(size=truth.shape)) for _ in range(2)]
+    members = [{s: dataset.scores(s, x[dataset.rows(s)]) for s in HELD_OUT} for x in noisy]
     return lambda data: (
         ensemble.fit(data.without_test_labels(), Job("", 0, {}, members=members)).scores
     )

@@ -1,16 +1,10 @@
 """report.html, in a real browser."""
 
-import shutil
-
-import pytest
-from playwright.sync_api import sync_playwright
-
 from ontotail.formats.files import read_json
 from ontotail.formats.tables import read_tsv
 from ontotail.report.page import render
 
 MARKUP = "</script><img src=x onerror=alert(1)> & co"
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 def rendered(results, **provenance):
@@ -27,25 +21,16 @@ def test_the_papers_numbers_appear_only_for_human_data(finished):
     assert "paper 0." not in rendered(finished.results)
 
 
-@pytest.mark.skipif(not BROWSER, reason="needs Chromium")
-def test_the_page_stands_alone_sorts_filters_and_keeps_names_as_text(finished, write):
-    path = write(rendered(finished.results), "report.html")
+def test_the_page_stands_alone_sorts_filters_and_keeps_names_as_text(finished, write, browse):
+    page = browse(write(rendered(finished.results), "report.html"))
     terms = read_tsv(finished.results / "tables" / "terms.tsv")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=BROWSER).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(path.as_uri())
 
-        def column(number):
-            return page.locator(f"#term-table td:nth-child({number})").all_text_contents()
+    def column(number):
+        return page.locator(f"#term-table td:nth-child({number})").all_text_contents()
 
-        assert page.evaluate("[...document.images].map((i) => i.naturalWidth > 0)") == [True] * 6
-        for descending in (True, False):
-            page.get_by_role("button", name="Training positives").click()
-            assert list(map(int, column(4))) == sorted(terms["train_positives"], reverse=descending)
-        page.get_by_label("Filter terms").fill("ONERROR")
-        assert column(2) == [MARKUP]
-        assert requests == [path.as_uri()]
-        assert not errors
+    assert page.evaluate("[...document.images].map((i) => i.naturalWidth > 0)") == [True] * 6
+    for descending in (True, False):
+        page.get_by_role("button", name="Training positives").click()
+        assert list(map(int, column(4))) == sorted(terms["train_positives"], reverse=descending)
+    page.get_by_label("Filter terms").fill("ONERROR")
+    assert column(2) == [MARKUP]

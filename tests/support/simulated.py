@@ -1,5 +1,7 @@
 """Small simulated inputs. They test the code and say nothing about biology."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -39,9 +41,11 @@ def stanza(number, *lines, name=None, namespace="biological_process"):
     return "\n".join(["", "[Term]", *head, *lines, ""])
 
 
-def gaf_row(protein, term, evidence="IDA", qualifier="", product=""):
-    start = ["UniProtKB", protein, "GENE", qualifier, term, "PMID:1", evidence, "", "P"]
-    end = ['a "name', "", "protein", "taxon:4932", "20190101", "UniProt", "", product]
+def gaf_row(
+    protein, term, evidence="IDA", qualifier="", product="", cites="PMID:1", date="20190101"
+):
+    start = ["UniProtKB", protein, "GENE", qualifier, term, cites, evidence, "", "P"]
+    end = ['a "name', "", "protein", "taxon:4932", date, "UniProt", "", product]
     return "\t".join(start + end) + "\n"
 
 
@@ -60,7 +64,7 @@ def proteome(size=120, seed=0):
     return pd.DataFrame(rows, columns=["id", "sequence", "term"])
 
 
-def write_inputs(folder, proteins=None, name=None):
+def write_inputs(folder, proteins=None, name=None, **columns):
     """Write FASTA, GAF and OBO, and return the `data` section that names them."""
     proteins = proteome() if proteins is None else proteins
     obo = "format-version: 1.2\ndata-version: simulated\n" + stanza(1)
@@ -73,7 +77,10 @@ def write_inputs(folder, proteins=None, name=None):
             "in.fasta",
             "".join(">sp|" + proteins["id"] + "|X\n" + proteins["sequence"] + "\n"),
         ),
-        "annotations": ("in.gaf", "".join(map(gaf_row, proteins["id"], proteins["term"]))),
+        "annotations": (
+            "in.gaf",
+            "".join(map(partial(gaf_row, **columns), proteins["id"], proteins["term"])),
+        ),
         "ontology": ("in.obo", obo),
     }
     folder.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from ontotail.errors import InputError
-from ontotail.tasks.protein.hits import nearest_identity, read_hits, training_hits
+from ontotail.tasks.protein.hits import all_against_all, nearest_identity, training_hits
 
 LENGTHS = pd.Series({"A": 18, "B": 9, "C": 9, "D": 36, "E": 12})
 
@@ -20,7 +20,7 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
         write(aligned((1, 1, 99), (1, 2, 80), (1, 0, 70)), "2.tsv"),
     ]
     split = pd.Series({"A": "train", "B": "test", "D": "train", "E": "train"})
-    hits = training_hits(read_hits(shards, LENGTHS), split)
+    hits = training_hits(all_against_all(shards, LENGTHS), split)
     assert nearest_identity(hits, 4).tolist() == [0.5, 0.5, 0, 0]
     kept = hits.groupby("query").head(1)
     pairs = zip(
@@ -36,4 +36,4 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
 )
 def test_cut_output_is_refused(write, content):
     with pytest.raises(InputError, match="not whole aligner output"):
-        read_hits([write(content, "0.tsv.gz")], LENGTHS)
+        all_against_all([write(content, "0.tsv.gz")], LENGTHS)

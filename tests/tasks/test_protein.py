@@ -92,7 +92,7 @@ def test_a_later_release_adds_only_proteins_that_had_no_annotation(join, write):
     earlier = gaf_row("P1", term(2)) + gaf_row("P2", term(2), "IEA")
     direct = join(earlier, later=write(later, "later.gaf")).direct
     expected = [["P1", term(2), False], ["P2", term(3), True], ["P3", term(3), True]]
-    assert direct.to_numpy().tolist() == expected
+    assert direct[["id", "label", "later"]].to_numpy().tolist() == expected
     with pytest.raises(OntotailError, match="annotates too few proteins"):
         join(later, later=write(later, "later.gaf"))
 

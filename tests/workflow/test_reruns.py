@@ -9,7 +9,7 @@ from ontotail.launch.paths import WORKFLOW
 
 RENDER = {"figures", "provenance", "page"}
 EVALUATE = {"evaluate", "tables", "typeset", *RENDER}
-FIT = {"fit", "train", *EVALUATE}
+FIT = {"fit", "train", "saved_model", *EVALUATE}
 SPLIT = {"dataset", "training_hits", *FIT}
 SEARCH = {"queries", "blast", "hits", "training_hits", *FIT}
 EVERYTHING = {"describe", "proteins", "subjects", "blast_database", *SEARCH, *SPLIT}
@@ -29,7 +29,7 @@ def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(project):
         ({"report": {"dpi": 60}}, RENDER),
         ({"cnn": {"flat": {"filters": 9}}}, {"provenance", "page"}),
         ({"evaluate": {"bootstrap_samples": 60}}, EVALUATE),
-        ({"cnn": {"bayesian": {"filters": 9}}}, {"train", *EVALUATE}),
+        ({"cnn": {"bayesian": {"filters": 9}}}, {"train", "saved_model", *EVALUATE}),
         ({"labels": {"relations": ["is_a"]}}, SPLIT),
         ({"seed": 1}, SPLIT),
         ({"search": {"max_evalue": 1}}, SEARCH - {"queries"}),
@@ -52,8 +52,8 @@ def test_a_changed_input_even_with_an_old_date(project):
     [
         ("report/plots.py", {"figures", "page"}),
         ("report/templates/report.css", {"page"}),
-        ("metrics/ranking.py", EVALUATE),
-        ("methods/products.py", {"train", *EVALUATE}),
+        ("metrics/ranking.py", {"saved_model", *EVALUATE}),
+        ("methods/products.py", {"train", "saved_model", *EVALUATE}),
         ("tasks/splits.py", SPLIT),
     ],
 )

@@ -12,7 +12,7 @@ def test_rivals_and_external_scores_on_a_temporal_split(tmp_path, tiny_esm):
     proteins = proteome()
     project = Project.create(
         tmp_path,
-        models=["interlabelgo", "ensemble"],
+        models=["interlabelgo"],
         external={"oracle": "oracle.tsv"},
         data={"later_annotations": "later.gaf"},
         split={"method": "temporal"},

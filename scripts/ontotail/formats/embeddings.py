@@ -13,8 +13,8 @@ from ontotail.errors import InputError
 from ontotail.formats.fasta import accession
 
 
-def read_embeddings(path: Path, wanted: pd.Index) -> dict[str, np.ndarray]:
-    """The vectors of those `wanted` ids that the file has.
+def read_embeddings(path: Path, wanted: pd.Index | None = None) -> dict[str, np.ndarray]:
+    """The vectors by id: all, or those of the `wanted` that the file has.
 
     Each array is named for its protein, or else there are two: `ids` and `embeddings`.
     """
@@ -32,12 +32,12 @@ def read_embeddings(path: Path, wanted: pd.Index) -> dict[str, np.ndarray]:
     return vectors
 
 
-def _select(stored: Mapping[str, Any], wanted: pd.Index) -> dict[str, np.ndarray]:
+def _select(stored: Mapping[str, Any], wanted: pd.Index | None = None) -> dict[str, np.ndarray]:
     if "ids" in stored and "embeddings" in stored:
         ids = np.asarray(stored["ids"]).astype(str)
         stored = dict(zip(ids, stored["embeddings"], strict=True))
     return {
-        name: np.atleast_1d(np.asarray(stored[key], np.float32).squeeze())
+        accession(key): np.atleast_1d(np.asarray(stored[key], np.float32).squeeze())
         for key in stored
-        if (name := accession(key)) in wanted
+        if wanted is None or accession(key) in wanted
     }

@@ -13,15 +13,18 @@ _TEXT = (
 )
 
 
-def write_tsv(path: Path, table: pd.DataFrame) -> None:
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """Text that a spreadsheet would run as a formula gets a leading `'`, which `read_tsv` cuts."""
     text = table.select_dtypes(include=["str", "object", "category"])
-    safe = table.assign(
+    return table.assign(
         **{name: text[name].str.replace(_FORMULA, r"'\1", regex=True) for name in text}
     )
+
+
+def write_tsv(path: Path, table: pd.DataFrame) -> None:
     gzip = {"method": "gzip", "compresslevel": 3, "mtime": 0, "filename": ""}
     with replacing(path) as scratch, scratch.open("wb") as handle:
-        safe.to_csv(
+        as_text(table).to_csv(
             handle,
             sep="\t",
             index=False,

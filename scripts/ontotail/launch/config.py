@@ -47,12 +47,21 @@ def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
     return merged
 
 
-def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, str]]:
-    """For each kind of input file, the section and key that name it."""
+def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Settings, str]]:
+    """For each kind of input file, the section that names it, by name and itself, and the key."""
+    data, external, predict = config["data"], config["external"], config.get("predict", {})
+    proteomes = predict.get("proteomes", {})
     return {
-        **{kind: ("data", kind) for kind in config["data"]},
-        "split": ("split", "file"),
-        **{f"scores-{name}": ("external", name) for name in config["external"]},
+        **{kind: ("data", data, kind) for kind in data if kind != "references"},
+        **{
+            f"reference{number}-{kind}": ("data.references", reference, kind)
+            for number, reference in enumerate(data.get("references", ()), 1)
+            for kind in ("sequences", "annotations")
+        },
+        "split": ("split", config["split"], "file"),
+        **{f"scores-{name}": ("external", external, name) for name in external},
+        **{f"proteome-{name}": ("predict.proteomes", proteomes, name) for name in proteomes},
+        "proteome_embeddings": ("predict", predict, "embeddings"),
     }
 
 
@@ -66,8 +75,8 @@ def read_provenance(name: str) -> Settings:
         config = recorded["config"] | {"preset": None}  # its settings are in the config already
         for kind, entry in recorded["inputs"].items():
             if entry.get("local"):
-                section, key = input_settings(config)[kind]
-                config[section][key] = entry["source"]
+                _, section, key = input_settings(config)[kind]
+                section[key] = entry["source"]
         checksums = {kind: entry["sha256"] for kind, entry in recorded["inputs"].items()}
         return {"config": config, "checksums": checksums}
     except OSError as error:
@@ -92,7 +101,9 @@ def _explain(fault: ErrorDetails, defaults: Settings) -> tuple[str, str]:
             return ".".join(keys), f"no such setting; {hint}"
         section = section[part]
     cause = fault["msg"].removeprefix("Value error, ")
-    if fault["type"] == "model_type":
+    if fault["type"] == "extra_forbidden":
+        return ".".join(keys), f"no such setting as {fault['loc'][-1]}"
+    if fault["type"] == "model_type" and section:
         cause = f"must be a section with keys among {', '.join(section)}"
     if not isinstance(fault["input"], dict) and "@" not in str(fault["input"]):
         cause += f" (found {fault['input']!r})"

@@ -33,19 +33,24 @@ def locate(config: Mapping[str, Any]) -> Inputs:
     """Refuses a local file that is missing, or is not the one that the run to reproduce used."""
     expected = read_provenance(config["reproduce"])["checksums"] if config["reproduce"] else {}
     inputs = Inputs({}, {}, expected)
-    for kind, (section, key) in input_settings(config).items():
-        if (source := config[section][key]) is None:
-            if kind in ("sequences", "annotations", "ontology"):
-                inputs.remote[kind] = _release(kind, config["download"])
+    for kind, (name, section, key) in input_settings(config).items():
+        if (source := section[key]) is None:
+            if key in ("sequences", "annotations", "ontology"):
+                # A reference's section names its organism.
+                inputs.remote[kind] = _release(key, config["download"] | section)
         elif "://" in source:
-            inputs.remote[kind] = {"service": "url", "url": source, "binary": kind == "embeddings"}
+            inputs.remote[kind] = {
+                "service": "url",
+                "url": source,
+                "binary": kind.endswith("embeddings"),
+            }
         elif (path := Path(source).expanduser()).is_file():
             checksum = sha256(path)
             require_same(path, checksum, expected.get(kind))
             inputs.local[kind], inputs.checksums[kind] = str(path), checksum
         else:
             cause = "is a folder" if path.is_dir() else "does not exist"
-            raise InputError(path.absolute(), f"{section}.{key} names this file, but it {cause}")
+            raise InputError(path.absolute(), f"{name}.{key} names this file, but it {cause}")
     return inputs
 
 

@@ -18,7 +18,8 @@ def methods(config: Config) -> dict[str, Method]:
 
 def trials(config: Config, model: str) -> dict[str, dict[str, float]]:
     """The grid's combinations for a network, named by value, so that a wider grid keeps them."""
-    axes = {name: config["grid"][name] for name in _network_settings(config, model)}
+    grid = config["grid"]
+    axes = {name: grid[name] for name in _network_settings(config, model) if name in grid}
     combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
     return {"_".join(f"{name[0]}{value}" for name, value in c.items()): c for c in combinations}
 
@@ -31,11 +32,11 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
     if method.module == "external":
         settings["file"] = inputs.file(f"scores-{model}")
     if method.network:
-        settings |= config["train"]
+        settings |= config["train"] | _network_settings(config, model)
+        if config["grid"]["enabled"]:  # the grid decides these
+            settings = {key: value for key, value in settings.items() if key not in config["grid"]}
         if trial:
             settings |= trials(config, model)[trial]
-        elif not config["grid"]["enabled"]:
-            settings |= _network_settings(config, model)
     code = fingerprint("cli.steps.fit", f"methods.{method.module}")
     return {
         "model": model,
@@ -47,4 +48,8 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
 
 
 def _network_settings(config: Config, model: str) -> dict[str, float]:
-    return dict(config["cnn"][model] if METHODS[model].network == "cnn" else config["mlp"])
+    if METHODS[model].network == "cnn":
+        return dict(config["cnn"][model])
+    shared = {key: value for key, value in config["mlp"].items() if key != "each"}
+    own = config["mlp"]["each"].get(model, {})
+    return shared | {key: value for key, value in own.items() if value is not None}

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,7 +16,8 @@ from pydantic import (
     model_validator,
 )
 
-from ontotail.methods.registry import METHODS
+from ontotail.launch.choices import FORMATS
+from ontotail.methods.registry import METHODS, saved_method
 
 EVIDENCE_CODES = (
     *("EXP", "IDA", "IPI", "IMP", "IGI", "IEP"),  # experimental
@@ -24,6 +26,8 @@ EVIDENCE_CODES = (
     *("ISS", "ISO", "ISA", "ISM", "IGC", "RCA"),  # computational
     *("TAS", "NAS", "IC", "ND", "IEA"),
 )
+
+_MLPS = [name for name, method in METHODS.items() if method.network == "mlp"]
 
 T = TypeVar("T")
 
@@ -62,10 +66,30 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Probability = Annotated[float, Field(gt=0, le=1)]
 Source = Annotated[str, Field(min_length=1), AfterValidator(_source)]
 Name = Annotated[str, Field(pattern=r"^[\w.-]+$")]
+Label = Annotated[str, BeforeValidator(str), Field(pattern=r"^\w[\w-]*$")]
+Mnemonic = Annotated[Name, AfterValidator(str.upper)]
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class Reference(Section):
+    """Two files, or the three names of an organism whose files are to be downloaded."""
+
+    sequences: Source | None = None
+    annotations: Source | None = None
+    taxon: Count | None = None
+    mnemonic: Mnemonic | None = None
+    gaf_name: Name | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if not (self.sequences and self.annotations) and not (
+            self.taxon and self.mnemonic and self.gaf_name
+        ):
+            raise ValueError("give sequences and annotations, or taxon, mnemonic and gaf_name")
+        return self
 
 
 class Data(Section):
@@ -74,6 +98,7 @@ class Data(Section):
     ontology: Source | None
     later_annotations: Source | None
     embeddings: Source | None
+    references: Annotated[list[Reference], BeforeValidator(lambda v: _listed(v or []))]
 
 
 class Servers(Section):
@@ -86,7 +111,7 @@ class Servers(Section):
 
 class Download(Section):
     taxon: Count
-    mnemonic: Annotated[Name, AfterValidator(str.upper)]
+    mnemonic: Mnemonic
     gaf_name: Name
     uniprot_release: Annotated[str, Field(pattern=r"^(current|\d{4}_\d\d)$")]
     go_release: Annotated[str, Field(pattern=r"^(current|\d{4}-\d\d-\d\d)$")]
@@ -153,13 +178,24 @@ class Esm(Section):
     shards: Annotated[int, Field(ge=1, le=10_000)]
 
 
-class Mlp(Section):
+class Dense(Section):
     learning_rate: Positive
     hidden: Count
     keep_probability: Probability
 
 
-class Network(Mlp):
+class OwnSettings(Section):
+    learning_rate: Positive | None = None
+    hidden: Count | None = None
+    keep_probability: Probability | None = None
+    batch_size: Count | None = None
+
+
+class Mlp(Dense):
+    each: dict[Annotated[str, AfterValidator(lambda v: _one_of(v, _MLPS))], OwnSettings]
+
+
+class Network(Dense):
     filters: Count
 
 
@@ -186,6 +222,45 @@ class Report(Section):
     dpi: Annotated[int, Field(ge=30, le=1200)]
 
 
+class Model(Section):
+    refit: bool
+
+
+class Predict(Section):
+    proteomes: dict[Label, Source]
+    model: Annotated[str, Field(min_length=1)] | None
+    embeddings: Source | None
+    shards: Annotated[int, Field(ge=1, le=10_000)]
+    formats: Several[Annotated[str, AfterValidator(lambda v: _one_of(v.lower(), FORMATS))]]
+    min_score: Annotated[float, Field(ge=0.01, le=1)] | None
+    precision: Probability | None
+    all: bool
+    taxa: dict[Label, Count]
+
+    @field_validator("proteomes", mode="before")
+    @classmethod
+    def _named(cls, value: Any) -> Any:
+        """A file that is given no name takes its own."""
+        if not isinstance(value, str | list):
+            return value
+        files = [value] if isinstance(value, str) else _distinct([str(file) for file in value])
+        stems = (re.sub(r"(\.\w+)?(\.(gz|bz2|xz|zst))?$", "", PurePath(f).name) for f in files)
+        named = dict(zip((re.sub(r"[^\w-]", "_", stem) for stem in stems), files, strict=True))
+        if len(named) < len(files):
+            raise ValueError("two files have the same name; give them as {name: file}")
+        return named
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.min_score and self.precision:
+            raise ValueError("set min_score or precision, not both")
+        if self.model and not self.proteomes:
+            raise ValueError("model is set, but there are no proteomes to annotate")
+        if unknown := self.taxa.keys() - self.proteomes.keys():
+            raise ValueError(f"taxa names {min(unknown)}, which is not among the proteomes")
+        return self
+
+
 class Config(Section):
     task: Literal["protein"]
     seed: Seed | Several[Seed]
@@ -205,6 +280,8 @@ class Config(Section):
     grid: Grid
     evaluate: Evaluate
     report: Report
+    model: Model
+    predict: Predict
 
     @field_validator("external")
     @classmethod
@@ -222,4 +299,6 @@ class Config(Section):
             )
         if self.split.method == "homology" and self.search.max_evalue < 0.001:
             raise ValueError("a homology split needs a search.max_evalue of 0.001 or more")
+        if self.predict.proteomes and not (self.predict.model or saved_method(self.models)):
+            raise ValueError("predict needs ensemble or bayesian in models, or a predict.model")
         return self

@@ -1,7 +1,11 @@
 """The paper's protein model: the sequence CNN and the neighbour's labels, under any head."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 import torch
+from scipy import sparse
 
 from ontotail.dataset import Dataset
 from ontotail.methods.best_hit import neighbour_labels
@@ -10,16 +14,20 @@ from ontotail.methods.job import Fitted, Job
 from ontotail.methods.network import Examples, Network
 from ontotail.methods.sequence_cnn import SequenceCNN, tokenize
 from ontotail.methods.training import train
+from ontotail.ontology import Dag
+
+
+def build(model: str, settings: Mapping[str, Any], dag: Dag, truth: sparse.csr_array) -> Network:
+    encoder = SequenceCNN(settings["filters"], settings["hidden"], settings["keep_probability"])
+    return Network(encoder, HEADS[model](settings["hidden"], dag, truth))
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    settings = job.settings
     examples = Examples(
         inputs=tokenize(pd.read_parquet(dataset.folder / "sequences.parquet")["sequence"]),
-        hints=neighbour_labels(dataset, settings["neighbour_evalue"]),
+        hints=neighbour_labels(dataset, job.settings["neighbour_evalue"]),
         truth=dataset.truth,
     )
     torch.manual_seed(job.seed)
-    encoder = SequenceCNN(settings["filters"], settings["hidden"], settings["keep_probability"])
-    head = HEADS[job.model](settings["hidden"], dataset.dag, dataset.truth[dataset.rows("train")])
-    return train(Network(encoder, head), examples, dataset, job)
+    network = build(job.model, job.settings, dataset.dag, dataset.truth[dataset.training_rows])
+    return train(network, examples, dataset, job)

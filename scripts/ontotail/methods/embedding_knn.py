@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from ontotail.dataset import Dataset
+from ontotail.methods.alignments import share
 from ontotail.methods.job import Fitted, Job
 from ontotail.methods.tuning import tuned
-from ontotail.methods.votes import share
 
 _NEIGHBOURS = (100, 30, 10, 3, 1)
 _QUERIES_AT_ONCE = 256
@@ -16,15 +16,15 @@ _QUERIES_AT_ONCE = 256
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
     """A vote of the k nearest by cosine, each weighted by exp(similarity / temperature)."""
-    vectors, training = np.load(dataset.folder / "embeddings.npy"), dataset.rows("train")
+    vectors, training = np.load(dataset.folder / "embeddings.npy"), dataset.training_rows
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     donors, carried = vectors[training], dataset.carried(dataset.training_terms)[training]
 
     @cache
     def nearest(split: str) -> tuple[np.ndarray, np.ndarray]:
         rows, found = dataset.rows(split), []
-        for start in range(0, len(rows), _QUERIES_AT_ONCE):
-            similarity = vectors[rows[start : start + _QUERIES_AT_ONCE]] @ donors.T
+        for part in np.array_split(rows, len(rows) // _QUERIES_AT_ONCE + 1):
+            similarity = vectors[part] @ donors.T
             order = np.argsort(-similarity, axis=1)[:, : max(_NEIGHBOURS)].copy()
             found.append((order, np.take_along_axis(similarity, order, axis=1)))
         return np.vstack([order for order, _ in found]), np.vstack([value for _, value in found])

@@ -1,131 +1,152 @@
-"""A stacker that all terms share, so that one with five positives borrows from the rest.
+"""Fitting the ensemble that `stacker.py` describes.
 
-A small network maps the members' scores for a pair of protein and term to a probability. It is
-fitted on the validation set, in folds by protein: a validation protein is scored by the network
-that did not see it, and a test protein by the mean of all.
+The stacker learns from training proteins, held out from the donors a tenth at a time: that gives
+it several times the examples of the validation set. The networks have seen those proteins, so
+they join in the blend, which is fitted on the validation set. A validation protein is scored by a
+blend that did not see it.
 """
 
 import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ontotail.dataset import Dataset
 from ontotail.errors import OntotailError
-from ontotail.methods.alignments import hit_matrix, load_hits
-from ontotail.methods.chunks import parts, score_in_chunks
+from ontotail.methods.donors import Donors, Queries, score_in_parts
+from ontotail.methods.evidence import Evidence
 from ontotail.methods.job import Fitted, Job
-from ontotail.ontology import Dag
+from ontotail.methods.kernel import in_directions
+from ontotail.methods.stacker import Ensemble, Stacker
 
-FOLDS = 5
-_HIDDEN = 16
+FOLDS = 5  # of the validation set
+_EXAMPLES = 7500  # training proteins that the stacker learns from; more did not help
+_HIDDEN = 32
 _BATCH = 2048
-_STEPS = 4000
+_STEPS = 1000  # at each learning rate
+_LEARNING_RATES = (0.01, 0.003, 0.0005)
 _PENALTY = 3.0  # L2, over the whole sample, so that it matters only where that is small
 
 
-class Evidence:
-    """What the stacker knows of each pair."""
+class Sample(NamedTuple):
+    """Pairs of protein and term."""
 
-    def __init__(self, dataset: Dataset, job: Job, dag: Dag) -> None:
-        self._dataset, self._dag, self._members = dataset, dag, job.members
-        terms = dataset.training_terms
-        self._carried = dataset.carried(terms)
-        self._log_positives = np.log(
-            dataset.terms.loc[terms, "train_positives"].to_numpy(np.float32)
-        )
-        hits = load_hits(dataset)
-        self._identity = hit_matrix(hits, hits["identity"], len(dataset.instances))
+    inputs: np.ndarray
+    truth: np.ndarray
+    weight: np.ndarray
+    protein: np.ndarray
 
-    def __call__(self, split: str, part: slice) -> np.ndarray:
-        """Proteins x terms x features. The first feature is the kernel's score."""
-        kernel, profile, vote, *networks = (member[split].scores[part] for member in self._members)
-        identity = np.array([self._best_identity(row) for row in self._dataset.rows(split)[part]])
-        features = [
-            kernel,
-            *map(_logit, (kernel, profile, *map(self._with_rarer_terms, networks))),
-            *map(np.sqrt, (vote, identity, identity.max(axis=1, keepdims=True))),
-            self._log_positives,
-        ]
-        return np.stack(np.broadcast_arrays(*features), axis=-1)
+    @classmethod
+    def joined(cls, samples: Iterable["Sample"]) -> "Sample":
+        return cls(*map(np.concatenate, zip(*samples, strict=True)))
 
-    def _best_identity(self, row: int) -> np.ndarray:
-        """For each term, the highest identity among the hits that carry it."""
-        hits = self._identity[[row]]
-        donors = self._carried[hits.indices].tocoo()
-        best = np.zeros(len(self._dag), np.float32)
-        np.maximum.at(best, donors.col, hits.data.astype(np.float32)[donors.row])
-        return best
-
-    def _with_rarer_terms(self, scores: np.ndarray) -> np.ndarray:
-        """A network knows the vocabulary only. A rarer term takes its ancestors' lowest score."""
-        known = scores.shape[1]
-        padded = np.pad(scores, ((0, 0), (0, len(self._dag) - known)), constant_values=1)
-        return np.hstack([scores, self._dag.capped_by_ancestors(padded)[:, known:]])
+    def where(self, wanted: np.ndarray) -> "Sample":
+        return Sample(*(values[wanted] for values in self))
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    valid = dataset.rows("valid")
-    if len(valid) < 2 * FOLDS:
+    _, donors, queries = in_directions(dataset)
+    if len(valid := queries["valid"]) < 2 * FOLDS:
         raise OntotailError(f"the ensemble needs {2 * FOLDS} validation proteins, not {len(valid)}")
-    dag = Dag.from_edges(dataset.training_terms, dataset.edges)
-    evidence, chance = Evidence(dataset, job, dag), np.random.default_rng(job.seed)
+    chance = np.random.default_rng(job.seed)
+    stacker = asdict(fit_stacker(*training_sample(donors, chance), job.seed))
+    ensemble = Ensemble(donors, stacker)
+    stacked = score_in_parts(dataset, queries, lambda _, part: ensemble.stacked(part))
+
+    def inputs(split: str, part: Queries) -> np.ndarray:
+        networks = [member[split].scores[part.rows] for member in job.members]
+        return ensemble.inputs(stacked[split].scores[part.rows], networks)
+
     fold = chance.permutation(len(valid)) % FOLDS
-    truth = dataset.carried(dataset.training_terms)[valid]
-    samples = [
-        _sample(evidence("valid", part), truth[part].toarray(), fold[part], chance)
-        for part in parts(len(valid))
-    ]
-    x, y, weight, in_fold = map(np.concatenate, zip(*samples, strict=True))
-    stackers = [
-        _stacker(x[others], y[others], weight[others], job.seed + number)
-        for number in range(FOLDS)
-        for others in [in_fold != number]
-    ]
+    truth, carriers = (
+        dataset.carried(dataset.training_terms)[valid.rows],
+        donors.carried.sum(axis=0),
+    )
+    sample = Sample.joined(
+        _sample(x, expit(x[0]), truth[part.rows].toarray(), carriers, part.rows, chance)
+        for part in valid.parts()
+        for x in [inputs("valid", part)]
+    )
+    blend = _fit_blend(sample)
+    without = np.array([_fit_blend(sample.where(fold[sample.protein] != n)) for n in range(FOLDS)])
 
-    def score(split: str, part: slice) -> np.ndarray:
-        features = evidence(split, part)
-        scores = []
-        for row, pairs in enumerate(features):
-            judges = [stackers[fold[part][row]]] if split == "valid" else stackers
-            scores.append(np.mean([judge.predict_proba(pairs)[:, 1] for judge in judges], axis=0))
-        # Each of these keeps a child at or under its parents, and so does their mean.
-        raw = np.array(scores)
-        return (dag.raised_to_descendants(raw) + dag.capped_by_ancestors(raw)) / 2
+    for split, whole in queries.items():
+        for part in whole.parts():
+            weights = without[fold[part.rows]] if split == "valid" else blend
+            stacked[split].scores[part.rows] = ensemble.scores(inputs(split, part), weights)
+    return Fitted(stacked, {"stacker": stacker, "blend": blend.tolist()})
 
-    return Fitted(score_in_chunks(dataset, score), {"stacked_pairs": len(y)})
+
+def training_sample(donors: Donors, chance: np.random.Generator) -> tuple[list[str], Sample]:
+    """The evidence for training proteins, each from donors that do not include it."""
+    own = chance.permutation(np.flatnonzero(~donors.instances["reference"]))
+    size, samples = min(-(-len(own) // 10), _EXAMPLES // 5), []
+    for start in range(0, min(len(own), _EXAMPLES - size // 2), size):
+        others, held_out = donors.holding_out(np.sort(own[start : start + size]))
+        evidence, carriers = Evidence(others), others.carried.sum(axis=0)
+        for part in held_out.parts():
+            features, rows = evidence(part), held_out.rows[part.rows]
+            truth = donors.carried[rows].toarray()
+            columns = np.broadcast_arrays(*features.values())
+            samples.append(_sample(columns, features["kernel"], truth, carriers, rows, chance))
+    return list(features), Sample.joined(samples)
 
 
 def _sample(
-    features: np.ndarray, truth: np.ndarray, fold: np.ndarray, chance: np.random.Generator
-) -> tuple[np.ndarray, ...]:
-    """All positives and the likelier negatives, weighted so that probabilities stay true."""
-    rate = np.where(truth, 1, np.clip(8 * features[..., 0], 0.015, 1))
-    rows, terms = np.nonzero(chance.random(rate.shape) < rate)
-    return features[rows, terms], truth[rows, terms], 1 / rate[rows, terms], fold[rows]
+    columns: Sequence[np.ndarray] | np.ndarray,
+    guess: np.ndarray,
+    truth: np.ndarray,
+    carriers: np.ndarray,
+    proteins: np.ndarray,
+    chance: np.random.Generator,
+) -> Sample:
+    """Positives and the likelier negatives, weighted so that probabilities stay true.
+
+    Common terms are thinned, which needs no weight: both stages know a term's frequency.
+    """
+    rate = np.where(truth, 1, np.clip(8 * guess, 0.015, 1))
+    thinning = carriers.clip(min=5) ** -0.4
+    kept = rate * ((carriers > 0) * thinning / thinning.max()).astype(np.float32)
+    rows, terms = np.nonzero(chance.random(rate.shape, np.float32) < kept)
+    inputs = np.column_stack([column[rows, terms] for column in columns])
+    return Sample(inputs, truth[rows, terms], 1 / rate[rows, terms], proteins[rows])
 
 
-def _stacker(x: np.ndarray, y: np.ndarray, weight: np.ndarray, seed: int) -> Pipeline:
-    batch = min(_BATCH, len(x))
+def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
+    _require_both_kinds(sample)
+    scaler = StandardScaler()
+    x, batch = scaler.fit_transform(sample.inputs), min(_BATCH, len(sample.inputs))
     epochs = -(-_STEPS * batch // len(x))
     network = MLPClassifier(
         (_HIDDEN,),
         alpha=_PENALTY * batch / len(x),
         batch_size=batch,
-        learning_rate_init=0.005,
         max_iter=epochs,
-        n_iter_no_change=epochs,
-        random_state=seed % 2**32,
+        n_iter_no_change=epochs * len(_LEARNING_RATES),
+        random_state=np.random.RandomState(seed),
+        warm_start=True,
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return make_pipeline(StandardScaler(), network).fit(
-            x, y, mlpclassifier__sample_weight=weight / weight.mean()
-        )
+        for rate in _LEARNING_RATES:
+            network.set_params(learning_rate_init=rate).fit(x, sample.truth, sample.weight)
+    first, second = network.coefs_[0] / scaler.scale_[:, None], network.coefs_[1][:, 0]
+    shift, bias = network.intercepts_[0] - scaler.mean_ @ first, network.intercepts_[1].item()
+    return Stacker(features, first.tolist(), shift.tolist(), second.tolist(), bias)
 
 
-def _logit(scores: np.ndarray) -> np.ndarray:
-    p = np.clip(scores, 1e-11, 1 - 1e-6)
-    return np.log(p / (1 - p))
+def _fit_blend(sample: Sample) -> np.ndarray:
+    _require_both_kinds(sample)
+    regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    return regression.fit(sample.inputs.astype(float), sample.truth, sample.weight).coef_[0]
+
+
+def _require_both_kinds(sample: Sample) -> None:
+    if len(np.unique(sample.truth)) < 2:
+        raise OntotailError("the ensemble needs proteins that differ in their terms")

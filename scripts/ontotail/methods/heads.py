@@ -9,6 +9,8 @@ heads differ in what sigmoid(z_l) means, and so in their loss. A loss is summed 
 averaged over instances.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 import torch
 from scipy import sparse
@@ -17,11 +19,14 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import logsigmoid
 
+from ontotail.errors import OntotailError
 from ontotail.methods.products import SparseMatrix, all_dots, paired_dot
 from ontotail.ontology import Dag
 
 # Adam moves a weight by about the learning rate a step, so from zero w would lag for many epochs.
 _FIRST_HINT_WEIGHT = 2.5
+
+Truth: TypeAlias = sparse.sparray | np.ndarray | Tensor
 
 
 class FlatHead(nn.Module):
@@ -30,9 +35,10 @@ class FlatHead(nn.Module):
     `truth` holds the training set's labels (instances x labels, closed under ancestors).
     """
 
-    def __init__(self, width: int, dag: Dag, truth: sparse.csr_array) -> None:
+    def __init__(self, width: int, dag: Dag, truth: Truth) -> None:
         super().__init__()
-        prior = (truth.sum(axis=0) + 0.5) / (self.trained_on(dag, truth) + 1)
+        known = _closed(truth, dag)
+        prior = (known.sum(axis=0) + 0.5) / (self.trained_on(dag, known) + 1)
         self.embedding = nn.Parameter(torch.zeros(len(dag), width))
         self.bias = nn.Parameter(torch.tensor(logit(prior), dtype=torch.float32))
         self.shared_hint_weight = nn.Parameter(torch.tensor(_FIRST_HINT_WEIGHT))
@@ -48,7 +54,8 @@ class FlatHead(nn.Module):
         return z if hints is None else z + (self.shared_hint_weight + self.hint_weight) * hints
 
     def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
-        return cross_entropy(self.logits(encoded, hints), truth, reduction="sum") / len(truth)
+        z = self.logits(encoded, hints)
+        return cross_entropy(z, truth.to(z.dtype), reduction="sum") / len(truth)
 
     def forward(self, encoded: Tensor, hints: Tensor | None = None) -> Tensor:
         """log P(l | X)."""
@@ -73,7 +80,7 @@ class WeightedHead(FlatHead):
 class BayesianHead(FlatHead):
     """P(l | X, parents(l)) = sigmoid(z_l), trained only where all of l's parents are positive."""
 
-    def __init__(self, width: int, dag: Dag, truth: sparse.csr_array) -> None:
+    def __init__(self, width: int, dag: Dag, truth: Truth) -> None:
         super().__init__(width, dag, truth)
         self.sum_over_parents = SparseMatrix(dag.parents)
         self.sum_over_ancestors = SparseMatrix(dag.ancestors)
@@ -84,6 +91,7 @@ class BayesianHead(FlatHead):
 
     def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
         # About 4% of GO's pairs have no parent missing, so only their logits are computed.
+        truth = truth.to(encoded.dtype)
         rows, labels = (self.sum_over_parents(1 - truth) == 0).nonzero(as_tuple=True)
         z = paired_dot(encoded, self.embedding, rows, labels) + self.bias.index_select(0, labels)
         if hints is not None:
@@ -94,6 +102,15 @@ class BayesianHead(FlatHead):
     def forward(self, encoded: Tensor, hints: Tensor | None = None) -> Tensor:
         """log P(l | X) = the sum of log P(a | X, parents(a)) over l and its ancestors a."""
         return self.sum_over_ancestors(super().forward(encoded, hints))
+
+
+def _closed(truth: Truth, dag: Dag) -> sparse.csr_array:
+    labels = sparse.csr_array(truth.cpu().numpy() if isinstance(truth, Tensor) else truth) != 0
+    if labels.shape[1] != len(dag):
+        raise OntotailError(f"the truth has {labels.shape[1]} labels, and the graph {len(dag)}")
+    if (labels @ dag.parents > labels).nnz:
+        raise OntotailError("an instance has a label but not its parent; use dag.propagate")
+    return labels
 
 
 HEADS = {"flat": FlatHead, "weighted": WeightedHead, "bayesian": BayesianHead}

@@ -1,16 +1,15 @@
 """Kernel ridge regression on embeddings and alignments together.
 
-Each protein gets a regression of its own, on the training proteins most like it. So no matrix
-of all training pairs is ever held, and a protein's scores do not depend on other queries.
+Each protein gets a regression of its own, on the donors most like it. So no matrix of all pairs
+of donors is ever held, and a protein's scores do not depend on other queries.
 """
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ontotail.dataset import Dataset
-from ontotail.methods.alignments import hit_matrix, load_hits
-from ontotail.methods.chunks import score_in_chunks
+from ontotail.methods.alignments import hit_matrix
+from ontotail.methods.donors import Donors, Queries, donors_and_queries, score_in_parts
 from ontotail.methods.job import Fitted, Job
 
 # Chosen on human validation proteins.
@@ -19,50 +18,87 @@ WHITENING = 0.35  # each component is divided by its variance to this power
 SHARPNESS = 4.0
 ALIGNMENT_POWER = 0.75
 RIDGE = 2.5
-NEIGHBOURS = 200
+NEIGHBOURS = 100
 
 
-def directions(vectors: np.ndarray, training: np.ndarray) -> np.ndarray:
-    """Unit vectors in the training set's partly whitened principal components."""
-    known = vectors[training]
-    variance, axes = np.linalg.eigh((known.T @ known).astype(float) / len(known))
-    scale = (variance.clip(min=0) + 1e-3) ** -WHITENING
-    projected = vectors @ (axes * scale)[:, -COMPONENTS:].astype(np.float32)
-    return projected / np.linalg.norm(projected, axis=1, keepdims=True).clip(min=1e-12)
+def principal_axes(vectors: np.ndarray) -> np.ndarray:
+    """Of standardised vectors, partly whitened."""
+    variance, axes = np.linalg.eigh((vectors.T @ vectors).astype(float) / len(vectors))
+    return (axes * (variance.clip(min=0) + 1e-3) ** -WHITENING)[:, -COMPONENTS:].astype(np.float32)
 
 
-def alignment_similarity(hits: pd.DataFrame, instances: int) -> sparse.csr_array:
-    """Bit score over that of a perfect match, which is about two bits a residue. Symmetric."""
+def directions(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Unit vectors. In float64, so that rounding does not depend on how many rows there are."""
+    projected = np.vstack([part @ axes.astype(float) for part in _blocks(vectors)])
+    length = np.linalg.norm(projected, axis=1, keepdims=True).clip(min=1e-12)
+    return (projected / length).astype(np.float32)
+
+
+def _blocks(vectors: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(vectors, len(vectors) // 4096 + 1)
+
+
+def in_directions(dataset: Dataset) -> tuple[np.ndarray, Donors, dict[str, Queries]]:
+    """The axes, and the data set with its embeddings as `directions` along them."""
+    vectors = np.load(dataset.folder / "embeddings.npy")
+    axes = principal_axes(vectors[dataset.training_rows])
+    return axes, *donors_and_queries(dataset, dataset.training_terms, directions(vectors, axes))
+
+
+def alignment_similarity(queries: Queries, donors: int) -> sparse.csr_array:
+    """Bit score over that of a perfect match, which is about two bits a residue."""
+    hits = queries.hits
     longer = hits["identical"] / hits["identity"]
     values = (hits["bitscore"] / (2 * longer)).fillna(0).clip(upper=1) ** ALIGNMENT_POWER
-    matrix = hit_matrix(hits, values.astype(np.float32), instances)
-    return matrix.maximum(matrix.T).tocsr()
+    return hit_matrix(hits, values, (len(queries), donors))
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    training = dataset.rows("train")
-    unit = directions(np.load(dataset.folder / "embeddings.npy"), training)
-    aligned = alignment_similarity(load_hits(dataset), len(unit))
-    carried = dataset.carried(dataset.training_terms).astype(np.float32)
-    prior = carried[training].mean(axis=0)
-    size, donor_directions = min(NEIGHBOURS, len(training)), unit[training]
+class Kernel:
+    def __init__(self, donors: Donors) -> None:
+        aligned = alignment_similarity(donors.inputs, len(donors))
+        self._aligned = aligned.maximum(aligned.T).tocsr()
+        self._directions = donors.inputs.vectors.astype(float)
 
-    def kernel(cosine: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return np.exp(SHARPNESS * (cosine - 1)) + aligned[rows][:, columns].toarray()
+    def __call__(self, queries: Queries) -> tuple[sparse.csr_array, np.ndarray]:
+        """Queries x donors: the regression's weights. And each query's highest similarity."""
+        donors = len(self._directions)
+        size = min(NEIGHBOURS, donors)
+        similarity = _closeness(queries.vectors @ self._directions.T)
+        similarity += alignment_similarity(queries, donors).toarray()
+        nearest = np.sort(np.argpartition(-similarity, size - 1, axis=1)[:, :size], axis=1)
+        around = self._directions[nearest]
+        gram = _closeness(around @ around.mT) + RIDGE * np.eye(size)
+        gram += [self._aligned[rows][:, rows].toarray() for rows in nearest]
+        weights = np.linalg.solve(gram, np.take_along_axis(similarity, nearest, 1)[..., None])
+        entries = weights.astype(np.float32).ravel(), nearest.ravel()
+        starts = np.arange(len(queries) + 1) * size
+        return sparse.csr_array((*entries, starts), similarity.shape), similarity.max(axis=1)
 
-    def score(split: str, part: slice) -> np.ndarray:
-        rows, estimates = dataset.rows(split)[part], []
-        for similarity in kernel(unit[rows] @ donor_directions.T, rows, training):
-            nearest = np.argpartition(-similarity, size - 1)[:size]
-            donors = training[nearest]
-            gram = kernel(unit[donors] @ unit[donors].T, donors, donors) + RIDGE * np.eye(size)
-            weights = np.linalg.solve(gram, similarity[nearest])
-            estimates.append(weights @ carried[donors] + (1 - weights.sum()) * prior)
-        return squash(np.array(estimates))
 
-    return Fitted(score_in_chunks(dataset, score))
+def _closeness(cosine: np.ndarray) -> np.ndarray:
+    return np.exp(SHARPNESS * (cosine - 1))
+
+
+class Targets:
+    """What donors carry, such as terms or words, as the regression's targets."""
+
+    def __init__(self, carried: sparse.csr_array) -> None:
+        self.carried = carried.astype(np.float32)
+        self.counts = self.carried.sum(axis=0)
+        self.rarity = np.log((carried.shape[0] + 1) / (self.counts + 0.5))
+
+    def __call__(self, weights: sparse.csr_array) -> np.ndarray:
+        """What the weights leave of one goes to the prior."""
+        rest = (1 - weights.sum(axis=1)[:, None]) / self.carried.shape[0]
+        return squash((weights @ self.carried).toarray() + rest * self.counts)
 
 
 def squash(estimates: np.ndarray) -> np.ndarray:
     """Into (0, 1), in order, and nearly unchanged between 0.01 and 0.3."""
-    return np.tanh((estimates + np.hypot(estimates, 0.004)) / 2)
+    return np.tanh((estimates + np.sqrt(estimates**2 + 0.004**2)) / 2)
+
+
+def fit(dataset: Dataset, job: Job) -> Fitted:
+    _, donors, queries = in_directions(dataset)
+    kernel, terms = Kernel(donors), Targets(donors.carried)
+    return Fitted(score_in_parts(dataset, queries, lambda _, part: terms(kernel(part)[0])))

@@ -1,7 +1,11 @@
 """A feed-forward net on fixed embeddings, under any head."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor, nn
 
 from ontotail.dataset import Dataset
@@ -10,6 +14,7 @@ from ontotail.methods.job import Fitted, Job
 from ontotail.methods.network import Examples, Network
 from ontotail.methods.rival_heads import MaxConstraintHead, RankingHead
 from ontotail.methods.training import train
+from ontotail.ontology import Dag
 
 HEADS = {
     "mlp_flat": FlatHead,
@@ -30,9 +35,16 @@ class MLP(nn.Module):
         return self.dropout(self.dense(self.dropout(inputs)).relu())
 
 
+def build(
+    model: str, settings: Mapping[str, Any], dag: Dag, truth: sparse.csr_array, width: int
+) -> Network:
+    encoder = MLP(width, settings["hidden"], settings["keep_probability"])
+    return Network(encoder, HEADS[model](settings["hidden"], dag, truth))
+
+
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    settings, vectors = job.settings, np.load(dataset.folder / "embeddings.npy")
+    vectors, truth = np.load(dataset.folder / "embeddings.npy"), dataset.truth
     torch.manual_seed(job.seed)
-    encoder = MLP(vectors.shape[1], settings["hidden"], settings["keep_probability"])
-    head = HEADS[job.model](settings["hidden"], dataset.dag, dataset.truth[dataset.rows("train")])
-    return train(Network(encoder, head), Examples(vectors, dataset.truth), dataset, job)
+    known = truth[dataset.training_rows]
+    network = build(job.model, job.settings, dataset.dag, known, vectors.shape[1])
+    return train(network, Examples(vectors, truth), dataset, job)

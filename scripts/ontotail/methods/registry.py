@@ -36,12 +36,9 @@ METHODS = {
         members=("identity_vote", "mlp_ranking"),
     ),
     "kernel": Method("kernel", "Kernel ridge", ("hits", "embeddings")),
-    "profile_vote": Method("profile_vote", "Profile vote", members=("kernel", "mlp_flat")),
+    "profile_vote": Method("profile_vote", "Profile vote", ("hits", "embeddings")),
     "ensemble": Method(
-        "ensemble",
-        "Ensemble",
-        ("hits",),
-        members=("kernel", "profile_vote", "identity_vote", "mlp_flat", "mlp_bayesian"),
+        "ensemble", "Ensemble", ("hits", "embeddings"), members=("mlp_flat", "mlp_bayesian")
     ),
 }
 
@@ -50,3 +47,8 @@ def with_members(models: Iterable[str]) -> list[str]:
     """Every method that must be fitted for these."""
     names = (name for model in models for name in (*with_members(METHODS[model].members), model))
     return list(dict.fromkeys(names))
+
+
+def saved_method(models: Iterable[str]) -> str | None:
+    """The one that a run leaves as its model."""
+    return next((name for name in ("ensemble", "bayesian") if name in models), None)

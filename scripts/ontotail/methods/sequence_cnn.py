@@ -44,7 +44,10 @@ class SequenceCNN(nn.Module):
         return self.dense(self.dropout(self.pooled(sequences).relu()))
 
     def pooled(self, sequences: Sequence[np.ndarray]) -> Tensor:
-        """Proteins x filters: each filter's best response."""
+        return self.best_windows(sequences)[0]
+
+    def best_windows(self, sequences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
+        """Proteins x filters: each filter's best response, and where in the protein it starts."""
         table = pad(self.residues.weight, (0, 0, 0, 1))
         tokens, blocks, is_window = (x.to(table.device) for x in _concatenate(sequences))
         if self.training:
@@ -54,7 +57,7 @@ class SequenceCNN(nn.Module):
         starts = self._winners(table, tokens, blocks, is_window)
         windows = embedding(tokens.unfold(0, WINDOW, 1)[starts], table)
         kernel = self.convolution.weight.transpose(1, 2).contiguous()
-        return (windows * kernel).sum((2, 3)) + self.filter_bias
+        return (windows * kernel).sum((2, 3)) + self.filter_bias, starts - blocks[:, :1] * _BLOCK
 
     @torch.no_grad()
     def _winners(self, table: Tensor, tokens: Tensor, blocks: Tensor, is_window: Tensor) -> Tensor:

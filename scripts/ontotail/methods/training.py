@@ -26,7 +26,10 @@ _log = logging.getLogger(__name__)
 
 
 def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> Fitted:
-    """Train until the validation loss stops falling, and score with the best epoch's weights."""
+    """Train until the validation loss stops falling, and score with the best epoch's weights.
+
+    With no validation set, it trains for `max_epochs`.
+    """
     settings, size = job.settings, job.settings["batch_size"]
     device = choose_device(settings["device"])
     network.to(device)
@@ -46,7 +49,7 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         # All chance in an epoch follows from its number, so a resumed run equals an unbroken one.
         chance = np.random.default_rng([job.seed, epoch])
         torch.manual_seed(int(chance.integers(2**63)))
-        shuffled = chance.permutation(dataset.rows("train"))
+        shuffled = chance.permutation(dataset.training_rows)
         losses = {
             "train_loss": _pass(network, examples, shuffled, size, optimizer),
             "valid_loss": _pass(network, examples, dataset.rows("valid"), size),
@@ -85,7 +88,8 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
 
 
 def _best_epoch(history: list[dict[str, float]]) -> int:
-    return int(min(history, key=lambda epoch: epoch["valid_loss"])["epoch"]) if history else 0
+    """The last of the best, since all are equal where nothing is held out."""
+    return int(min(history[::-1], key=lambda epoch: epoch["valid_loss"])["epoch"]) if history else 0
 
 
 def _pass(
@@ -106,22 +110,23 @@ def _pass(
                 optimizer.zero_grad()
                 loss.backward()
                 optimizer.step()
-    return total.item() / len(rows)
+    return total.item() / max(len(rows), 1)
 
 
 @torch.no_grad()
 def _scores(network: Network, examples: Examples, rows: np.ndarray, size: int) -> np.ndarray:
     network.eval()
-    return np.concatenate(
-        [network(batch).cpu().numpy() for batch in examples.batches(rows, size, network.device)]
-    )
+    scores = np.empty((len(rows), examples.truth.shape[1]), np.float32)
+    for number, batch in enumerate(examples.batches(rows, size, network.device)):
+        scores[number * size : (number + 1) * size] = network(batch).cpu().numpy()
+    return scores
 
 
 def _checkpoint_key(job: Job, dataset: Dataset, examples: Examples, hardware: object) -> str:
     """Changes with anything that would change the result, so a stale checkpoint is not resumed."""
     described = [job.model, job.seed, job.settings, job.code, hardware, torch.__version__]
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-    arrays = [dataset.rows("train"), dataset.rows("valid"), *examples.inputs]
+    arrays = [dataset.training_rows, dataset.rows("valid"), *examples.inputs]
     for matrix in (examples.hints, examples.truth, dataset.dag.parents):
         arrays += () if matrix is None else matrix.nonzero()
     for array in arrays:

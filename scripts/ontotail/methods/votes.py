@@ -1,20 +1,11 @@
 """Votes of alignment hits: a term scores the weighted share of the hits that carry it."""
 
 import numpy as np
-from scipy import sparse
 
 from ontotail.dataset import Dataset
-from ontotail.methods.alignments import hit_matrix, load_hits
+from ontotail.methods.alignments import hit_matrix, load_hits, share
 from ontotail.methods.job import Fitted, Job
 from ontotail.methods.tuning import tuned
-
-
-def share(weights: sparse.csr_array, carried: sparse.csr_array) -> np.ndarray:
-    """For each row of donors' weights, the share of it that carries each term."""
-    total = weights.sum(axis=1)[:, None]
-    return np.minimum(
-        ((weights @ carried).toarray() / np.where(total > 0, total, 1)), 1, dtype=np.float32
-    )
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
@@ -29,7 +20,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
 
     def score(split: str, max_evalue: float, max_hits: int) -> np.ndarray:
         kept = hits[(hits["evalue"] <= max_evalue) & (hits["rank"] < max_hits)]
-        weights = hit_matrix(kept, kept["weight"], len(dataset.instances))
+        weights = hit_matrix(kept, kept["weight"], (len(dataset.instances),) * 2)
         return share(weights[dataset.rows(split)], carried)
 
     return tuned(dataset, score, {"max_evalue": (10, 0.1, 0.001), "max_hits": (250, 50, 10)})

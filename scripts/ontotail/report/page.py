@@ -6,20 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 
 from ontotail.report import paper
+from ontotail.report.html import TEMPLATES
 from ontotail.report.names import model_name
 from ontotail.report.typeset import difference_table, model_table
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 
 
 def render(
@@ -32,10 +24,12 @@ def render(
     config, differences = provenance["config"], tables["differences"]
     models = list(tables["binned"]["model"].unique())
     kept = summary[summary["outcome"] == "kept"].groupby("item")["count"].sum()
-    return _TEMPLATES.get_template("report.html").render(
+    references = summary.query("item == 'instances' and reason == 'reference'")["count"].sum()
+    return TEMPLATES.get_template("report.html").render(
         config=config,
         seeds=config["seed"] if isinstance(config["seed"], list) else None,
-        proteins=kept["instances"],
+        proteins=kept["instances"] - references,
+        references=references,
         labels=kept["terms"],
         paper_proteins=paper.PROTEINS if published is not None else None,
         binned=model_table(tables["binned"], paper=published),

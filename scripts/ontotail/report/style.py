@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ontotail.formats.files import replacing
 from ontotail.report.names import model_name
@@ -50,6 +51,14 @@ def line_styles(models: Iterable[str]) -> dict[str, dict[str, Any]]:
         model: {"color": colour, "marker": marker, "label": model_name(model)}
         for model, (colour, marker) in looks.items()
     }
+
+
+def footnote(figure: Figure, text: str) -> None:
+    """In a strip of its own, under all the rest."""
+    width, height = figure.get_size_inches()
+    if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
+        engine.set(rect=(0, 0.1 / height, 1, 1 - 0.1 / height))
+    figure.text(1 - 0.04 / width, 0.03 / height, text, ha="right", fontsize=6, color=GREY)
 
 
 def save(figure: Figure, stem: Path, dpi: int) -> None:

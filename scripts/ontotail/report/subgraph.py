@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
@@ -12,6 +13,7 @@ from matplotlib.path import Path as Curve
 
 from ontotail.dataset import Dataset
 from ontotail.errors import OntotailError
+from ontotail.ontology import Dag
 from ontotail.report.style import BLUE, GREY, RED
 
 # In inches.
@@ -34,11 +36,18 @@ def choose_term(dataset: Dataset, wanted: str | None) -> str:
     return str(candidates.sort_values(["one_parent", "misfit", "train_positives", "id"]).index[0])
 
 
-def ancestor_graph(dataset: Dataset, term: str) -> Figure:
-    labels = dataset.labels.assign(depth=dataset.dag.depth)
+def term_with_ancestors(dataset: Dataset, term: str) -> Figure:
+    labels = dataset.labels
     labels = labels.iloc[dataset.dag.ancestors[[labels.index.get_loc(term)]].indices]
+    captions = labels["train_positives"].map("n = {:,}".format)
+    return ancestor_graph(labels.assign(caption=captions), dataset.edges, term)
+
+
+def ancestor_graph(labels: pd.DataFrame, edges: pd.DataFrame, term: str) -> Figure:
+    """`labels` are `term` and its ancestors, by id, each with a name and a caption."""
+    edges = edges[edges["child"].isin(labels.index)]
+    labels = labels.assign(depth=Dag.from_edges(labels.index, edges).depth)
     depth = labels["depth"].to_dict()
-    edges = dataset.edges[dataset.edges["child"].isin(labels.index)]
     routes: list[list[Node]] = [
         [parent, *((parent, child, d) for d in range(depth[parent] + 1, depth[child])), child]
         for parent, child in zip(edges["parent"], edges["child"], strict=True)
@@ -72,7 +81,7 @@ def ancestor_graph(dataset: Dataset, term: str) -> Figure:
         axes.add_patch(box)
         title = textwrap.fill(row["name"], 27, max_lines=3, placeholder=" …")
         axes.text(centre, y + 0.07, title, ha="center", va="center", fontsize=7)
-        caption = f"{name}   n = {row['train_positives']:,}"
+        caption = f"{name}   {row['caption']}"
         axes.text(centre, y - 0.2, caption, ha="center", va="center", fontsize=6, color=GREY)
     keys = [Line2D([], [], color=GREY, ls=dash, lw=0.8, label=r) for r, dash in dashes.items()]
     figure.legend(handles=keys, loc="lower center", ncols=3, fontsize=7)

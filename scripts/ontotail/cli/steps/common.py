@@ -20,6 +20,11 @@ def paths(parser: argparse.ArgumentParser, *names: str, many: bool = False) -> N
         parser.add_argument(f"--{name}", type=Path, required=True, nargs="+" if many else None)
 
 
+def aligner_version(path: Path) -> str:
+    """From what the aligner says when asked."""
+    return path.read_text().splitlines()[0].split()[-1]
+
+
 def software() -> dict[str, str]:
     """The versions of Python and of the libraries that this job has used."""
     used = (_PACKAGES.get(name, name) for name in _LIBRARIES if name in sys.modules)

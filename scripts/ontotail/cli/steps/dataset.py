@@ -13,6 +13,7 @@ from ontotail.formats.tables import write_parquet, write_tsv
 from ontotail.ontology import Ontology
 from ontotail.tasks.labelling import label_instances
 from ontotail.tasks.protein.hits import homologues
+from ontotail.tasks.protein.references import linked_to_held_out, with_references
 from ontotail.tasks.splits import file_split, grouped_split, random_split, temporal_split
 from ontotail.tasks.summary import Summary
 
@@ -31,16 +32,22 @@ def run(args: argparse.Namespace) -> None:
         for name in ("sequences", "annotations", "terms", "edges")
     )
     summary = Summary(read_json(args.proteins / "proteins.json")["summary"])
-    ids, chance = sequences.index, (settings["seed"], settings["valid"], settings["test"])
-    if args.split_file:
+    own = ~sequences.index.isin(direct.loc[direct["reference"], "id"])
+    ids, chance = sequences.index[own], (settings["seed"], settings["valid"], settings["test"])
+    homologous = ids[:0]
+    if settings["refit"]:
+        split = pd.Series("train", index=ids)
+    elif args.split_file:
         split = file_split(ids, args.split_file, summary)
     elif args.hits:
-        links = homologues(pd.read_parquet(args.hits), ids, settings["max_identity"])
-        split = grouped_split(ids, links, *chance)
+        links = homologues(pd.read_parquet(args.hits), sequences.index, settings["max_identity"])
+        split = grouped_split(ids, links[own][:, own], *chance)
+        homologous = linked_to_held_out(links, sequences.index, split)
     elif direct["later"].any():
-        split = temporal_split(direct.groupby("id")["later"].any(), *chance)
+        split = temporal_split(direct.groupby("id")["later"].any()[ids], *chance)
     else:
         split = random_split(ids, *chance)
+    split, direct = with_references(split, direct, homologous, summary)
     dataset = label_instances(
         args.folder,
         split,

@@ -5,14 +5,15 @@ import argparse
 import numpy as np
 
 from ontotail.cli.steps.common import paths
+from ontotail.dataset import HELD_OUT
 from ontotail.errors import InputError
 from ontotail.formats.embeddings import read_embeddings
-from ontotail.formats.files import replacing
+from ontotail.formats.files import replacing, write_npz
 from ontotail.formats.tables import read_tsv
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "instances", "features")
+    paths(parser, "instances", "features", "scaling")
     paths(parser, "embeddings", many=True)
 
 
@@ -25,7 +26,9 @@ def run(args: argparse.Namespace) -> None:
         cause = f"lacks {len(missing)} of the {len(split)} proteins, such as {missing[0]}"
         raise InputError(args.embeddings[0], cause)
     vectors = np.array([found[name] for name in split.index])
-    training = vectors[split == "train"]
-    spread = training.std(axis=0)
+    training = vectors[~split.isin(HELD_OUT)]
+    mean, spread = training.mean(axis=0), training.std(axis=0)
+    spread[spread == 0] = 1
+    write_npz(args.scaling, mean=mean, spread=spread)
     with replacing(args.features) as scratch:
-        np.save(scratch, (vectors - training.mean(axis=0)) / np.where(spread > 0, spread, 1))
+        np.save(scratch, (vectors - mean) / spread)

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from ontotail.cli.steps.common import paths
-from ontotail.dataset import Dataset
+from ontotail.dataset import REFERENCE, Dataset
 from ontotail.formats.files import read_json
 from ontotail.formats.tables import read_tsv
 from ontotail.report import plots, style, subgraph
@@ -22,12 +22,14 @@ def run(args: argparse.Namespace) -> None:
     trainings = {record["model"]: record for record in map(read_json, args.trainings)}
     tables = {path.stem: read_tsv(path) for path in args.tables}
     figures = {
-        "figure1_subgraph": subgraph.ancestor_graph(dataset, term),
+        "figure1_subgraph": subgraph.term_with_ancestors(dataset, term),
         "figure3_binned": plots.binned_metrics(tables["binned"]),
         "figure4_frequency": plots.label_frequency(dataset.labels["train_positives"]),
         "learning_curves": plots.learning_curves(trainings),
         "by_identity": plots.by_identity(tables["identity"]),
         "reliability": plots.reliability(tables["reliability"]),
     }
+    used = "With" if len(dataset.rows(REFERENCE)) else "No"
     for name, figure in figures.items():
+        style.footnote(figure, f"{used} reference proteomes")
         style.save(figure, args.folder / name, args.settings["dpi"])

@@ -18,6 +18,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--job", type=json.loads, required=True, help="see `job` in the rules")
     parser.add_argument("--members", type=Path, nargs="*", default=[], help="MODEL.SPLIT.npz")
     parser.add_argument("--chosen", type=Path, nargs="?", help="settings from the grid search")
+    parser.add_argument("--like", type=Path, nargs="?", help="the record of a training to repeat")
     parser.add_argument("--checkpoint", type=Path)
     parser.add_argument("--weights", type=Path)
     parser.add_argument("--scores", type=Path, nargs=len(HELD_OUT), default=[])
@@ -28,6 +29,9 @@ def run(args: argparse.Namespace) -> None:
     method = importlib.import_module(f"ontotail.methods.{args.job.pop('module')}")
     if args.chosen:
         args.job["settings"] |= read_json(args.chosen)
+    if args.like:
+        earlier = read_json(args.like)
+        args.job["settings"] = earlier["settings"] | {"max_epochs": earlier["best_epoch"]}
     members = [
         dict(zip(HELD_OUT, map(Scores.load, files), strict=True))
         for _, files in groupby(args.members, lambda path: path.name.partition(".")[0])

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ontotail.cli.steps.common import paths
 from ontotail.formats.tables import write_parquet
-from ontotail.tasks.protein.hits import read_hits
+from ontotail.tasks.protein.hits import all_against_all
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,4 +16,4 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     lengths = pd.read_parquet(args.sequences)["sequence"].str.len()
-    write_parquet(args.hits, read_hits(args.shards, lengths))
+    write_parquet(args.hits, all_against_all(args.shards, lengths))

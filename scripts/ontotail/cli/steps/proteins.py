@@ -13,13 +13,21 @@ from ontotail.tasks.summary import Summary
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "sequences", "annotations", "ontology", "folder")
     parser.add_argument("--later", type=Path, nargs="?", help="later annotations")
+    for kind in ("sequences", "annotations"):
+        parser.add_argument(f"--reference-{kind}", type=Path, nargs="*", default=[])
     parser.add_argument("--evidence", nargs="+", required=True)
 
 
 def run(args: argparse.Namespace) -> None:
     summary = Summary()
     proteins = annotated_proteins(
-        args.sequences, args.annotations, args.ontology, args.evidence, summary, args.later
+        args.sequences,
+        args.annotations,
+        args.ontology,
+        args.evidence,
+        summary,
+        args.later,
+        list(zip(args.reference_sequences, args.reference_annotations, strict=True)),
     )
     write_parquet(args.folder / "sequences.parquet", proteins.sequences.to_frame("sequence"))
     write_parquet(args.folder / "annotations.parquet", proteins.direct)

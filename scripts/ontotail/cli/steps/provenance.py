@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from ontotail.cli.steps.common import paths
+from ontotail.cli.steps.common import aligner_version, paths
 from ontotail.formats.files import read_json, write_json
 
 
@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     tool = args.run["config"]["search"]["tool"]
     software = {
         "dataset": proteins["software"],
-        "search": {tool: args.aligner.read_text().splitlines()[0].split()[-1]},
+        "search": {tool: aligner_version(args.aligner)},
         **({"embed": read_json(args.embedding)["software"]} if args.embedding else {}),
         **{
             f"train {record['model']}": record["software"] | record.get("hardware", {})

@@ -7,15 +7,18 @@ refuse some real ids.
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ontotail.dataset import HELD_OUT
 from ontotail.errors import InputError
+from ontotail.formats.files import write_text
 from ontotail.ontology import incidence
 
 SIGNIFICANT = 0.001  # the E-value under which a hit shows homology
 
-# The order of `-outfmt` in rules/search.smk.
+# The order of the columns in aligner_options.py.
 _COLUMNS = {
     "query": "str",
     "subject": "str",
@@ -28,22 +31,34 @@ _COLUMNS = {
     "query_end": "int32",
 }
 
+# DIAMOND compares the letters around a seed without stopping at a sequence's end. With this on both
+# sides of each, a protein's hits do not depend on its neighbours in either file.
+_SPACERS = {"diamond": f">spacer\n{'X' * 48}\n", "blast": ""}
 
-def numbered(sequences: Iterable[str]) -> list[tuple[str, str]]:
-    return [(f"p{number}", sequence) for number, sequence in enumerate(sequences)]
+
+def write_numbered(
+    path: Path, sequences: Iterable[str], tool: str, part: slice = slice(None)
+) -> None:
+    records = [f">p{number}\n{sequence}\n" for number, sequence in enumerate(sequences)][part]
+    write_text(path, _SPACERS[tool].join(["", *records, ""]))
 
 
-def read_hits(paths: Sequence[Path], lengths: pd.Series) -> pd.DataFrame:
-    """Each pair of different records once: by query, best first, with ties broken by id.
+def read_hits(paths: Sequence[Path], queries: pd.Series, subjects: pd.Series) -> pd.DataFrame:
+    """Each pair once, by number: by query, best first, with ties broken by id.
 
-    `lengths` is by id. A hit's `identity` is its identical residues over the longer length.
+    `queries` and `subjects` are lengths. `identity` is the identical residues over the longer.
     """
     hits = pd.concat([_read(path) for path in paths], ignore_index=True)
-    hits = hits[hits["query"] != hits["subject"]]
     hits = hits.sort_values(["query", "score", "subject"], ascending=[True, False, True])
     hits = hits.drop_duplicates(["query", "subject"], ignore_index=True)
-    longer = lengths.to_numpy()[hits[["query", "subject"]].to_numpy()].max(axis=1)
-    hits["identity"] = hits["identical"] / longer
+    longer = np.maximum(queries.to_numpy()[hits["query"]], subjects.to_numpy()[hits["subject"]])
+    return hits.assign(identity=hits["identical"] / longer)
+
+
+def all_against_all(paths: Sequence[Path], lengths: pd.Series) -> pd.DataFrame:
+    """`read_hits` by id, without a record's hit to itself."""
+    hits = read_hits(paths, lengths, lengths)
+    hits = hits[hits["query"] != hits["subject"]].reset_index(drop=True)
     for side in ("query", "subject"):
         hits[side] = pd.Categorical.from_codes(hits[side], lengths.index)
     return hits
@@ -70,7 +85,7 @@ def training_hits(hits: pd.DataFrame, split: pd.Series) -> pd.DataFrame:
 
     Any cap must come after this, so that held-out subjects cannot crowd others out.
     """
-    training = split.index[split == "train"]
+    training = split.index[~split.isin(HELD_OUT)]
     hits = hits[hits["query"].isin(split.index) & hits["subject"].isin(training)]
     rows = {side: split.index.get_indexer(pd.Index(hits[side])) for side in ("query", "subject")}
     return hits.assign(**rows)

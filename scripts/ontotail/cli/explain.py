@@ -1,0 +1,55 @@
+"""Draw why a protein gets its terms, as one self-contained page."""
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+
+from ontotail.cli.model_options import add_model_options, check_output, open_model
+from ontotail.errors import InputError
+
+_EACH = 2  # terms explained in each namespace, unless some are named
+
+
+def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    add_model_options(parser, "explanation.html")
+    parser.add_argument("--protein", required=True, metavar="ID", help="its id in the FASTA")
+    parser.add_argument(
+        "--term", action="append", metavar="GO:ID", help="may be repeated; default: its best calls"
+    )
+    args = parser.parse_args(argv)
+    check_output(args)
+    if args.output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(args.output, "would be a web page; end its name in .html")
+    model = open_model(args)
+
+    from scipy import sparse
+
+    from ontotail.formats.fasta import accession, records
+    from ontotail.formats.files import write_text
+    from ontotail.prediction.calls import Scored, calls
+    from ontotail.prediction.explanation import Explainer
+    from ontotail.report.explanation import render
+    from ontotail.report.names import model_name
+
+    saved, name = model.saved, accession(args.protein.lstrip(">"))
+    selection = saved.selection(args.min_score, args.precision, ancestors=False)
+    chosen = [record for record in records(args.proteins, Counter()) if record[0] == name]
+    if not chosen:
+        raise InputError(args.proteins, f"has no protein {name}")
+    ((sequences, hits),) = model.searched(chosen)
+    explainer = Explainer(model.scorer, sequences, hits.assign(rank=range(1, len(hits) + 1)))
+    scored = Scored(sequences, hits, sparse.csr_array(explainer.scores[None]))
+    called = calls(scored, saved.donors, selection)
+    best = called if len(called) else calls(scored, saved.donors, saved.selection(0, None, True))
+    page = render(
+        [explainer(term) for term in args.term or best.groupby("namespace").head(_EACH)["term"]],
+        called,
+        saved.donors.edges,
+        protein=name,
+        length=len(chosen[0][1]),
+        hits=len(hits),
+        method=model_name(saved.manifest["method"]),
+        selection=selection.describe(),
+    )
+    write_text(args.output, page)
+    print(f"Wrote {args.output}")

@@ -1,0 +1,44 @@
+"""Write the model folder."""
+
+import argparse
+import json
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from ontotail.cli.steps.common import aligner_version, paths
+from ontotail.dataset import Dataset, Scores
+from ontotail.formats.files import read_json, write_json, write_text
+from ontotail.prediction.export import validation, write_parts
+from ontotail.prediction.manifest import sealed
+from ontotail.report import card
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    paths(parser, "evaluated", "dataset", "scores", "record", "aligner", "folder")
+    paths(parser, "inputs", "weights", many=True)
+    parser.add_argument("--esm", type=Path, nargs="?")
+    parser.add_argument("--settings", type=json.loads, required=True)
+
+
+def run(args: argparse.Namespace) -> None:
+    """`evaluated` is the data set of the `scores`, and `dataset` that of the `weights`."""
+    evaluated = Dataset.load(args.evaluated).without_test_labels()
+    dataset = evaluated if args.dataset == args.evaluated else Dataset.load(args.dataset)
+    networks = {path: read_json(path.with_suffix(".json")) for path in args.weights}
+    manifest = args.settings | write_parts(
+        args.folder, dataset, read_json(args.record), networks, args.esm
+    )
+    manifest["search"]["version"] = aligner_version(args.aligner)
+    # A model is passed on, so it names its files without the folders that they lay in.
+    manifest["inputs"] = {
+        path.stem: {
+            "name": PurePosixPath(urlsplit(record["source"]).path).name,
+            "release": record["release"],
+            "sha256": record["sha256"],
+        }
+        for path in args.inputs
+        for record in [read_json(path)]
+    }
+    manifest |= validation(evaluated, Scores.load(args.scores))
+    write_json(args.folder / "model.json", sealed(args.folder, manifest))
+    write_text(args.folder / "README.md", card.render(manifest))

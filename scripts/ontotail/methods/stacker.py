@@ -1,0 +1,67 @@
+"""The ensemble's two fitted stages. All terms share each, so a rare one borrows from the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ontotail.methods.donors import Donors, Queries
+from ontotail.methods.evidence import Evidence, Features
+
+
+@dataclass(frozen=True)
+class Stacker:
+    """A network with one hidden layer, from `Evidence` to log-odds."""
+
+    features: list[str]
+    hidden_weights: list[list[float]]  # features x hidden
+    hidden_bias: list[float]
+    weights: list[float]
+    bias: float
+
+    def __call__(self, evidence: Features) -> np.ndarray:
+        columns = np.broadcast_arrays(*(evidence[name] for name in self.features), np.float32(1))
+        first = np.array([*self.hidden_weights, self.hidden_bias], np.float32).T
+        second = np.array(self.weights, np.float32)
+        # A protein at a time, which stays in the CPU's cache.
+        hidden = (first @ np.array(rows) for rows in zip(*columns, strict=True))
+        return (
+            np.array([second @ np.maximum(values, 0, out=values) for values in hidden]) + self.bias
+        )
+
+
+def blend_inputs(
+    stacked: np.ndarray, networks: Sequence[np.ndarray], carriers: np.ndarray
+) -> np.ndarray:
+    """Inputs x proteins x terms: each opinion's log-odds, alone and times the term's frequency.
+
+    A network knows the vocabulary only. For a rarer term, the stacker stands in for it.
+    """
+    opinions = [stacked, *(stacked.copy() for _ in networks), np.ones_like(stacked)]
+    for opinion, scores in zip(opinions[1:], networks, strict=False):
+        opinion[:, : scores.shape[1]] = logit(scores.clip(1e-11, 1 - 1e-6))
+    frequency = np.log(carriers / 50, dtype=np.float32) / 2
+    return np.array([*opinions, *(opinion * frequency for opinion in opinions)])
+
+
+class Ensemble:
+    """The donors' evidence, stacked, then blended with the networks by logistic regression."""
+
+    def __init__(self, donors: Donors, stacker: dict[str, Any]) -> None:
+        self._dag, self._carriers = donors.dag, donors.carried.sum(axis=0)
+        self._evidence, self._stacker = Evidence(donors), Stacker(**stacker)
+
+    def stacked(self, queries: Queries) -> np.ndarray:
+        return self._stacker(self._evidence(queries))
+
+    def inputs(self, stacked: np.ndarray, networks: Sequence[np.ndarray]) -> np.ndarray:
+        return blend_inputs(stacked, networks, self._carriers)
+
+    def scores(self, inputs: np.ndarray, blend: np.ndarray) -> np.ndarray:
+        """`blend` holds the weights of the `inputs`, for all proteins or for each."""
+        weights = np.broadcast_to(blend.astype(np.float32), (inputs.shape[1], len(inputs)))
+        raw = expit(np.einsum("ipt,pi->pt", inputs, weights))
+        # Each of these keeps a child at or under its parents, and so does their mean.
+        return (self._dag.raised_to_descendants(raw) + self._dag.capped_by_ancestors(raw)) / 2

@@ -1,0 +1,1 @@
+"""A saved model, and its use on new proteins."""

@@ -1,0 +1,49 @@
+"""What further proteomes may give to training without giving away held-out labels."""
+
+import pandas as pd
+from scipy import sparse
+
+from ontotail.dataset import HELD_OUT, REFERENCE
+from ontotail.tasks.summary import Summary
+
+_ITEM = "reference citations"  # a protein, a term and the source that it cites
+
+
+def with_references(
+    split: pd.Series,
+    direct: pd.DataFrame,
+    homologous: pd.Index,
+    summary: Summary,
+) -> tuple[pd.Series, pd.DataFrame]:
+    """The split with the reference proteins added, and the `direct` rows that may be used.
+
+    One paper often annotates a protein and its orthologue at once, so a reference row goes if a
+    held-out protein has the same term from the same publication. So do the `homologous` proteins.
+    """
+    own, theirs = direct[~direct["reference"]], direct[direct["reference"]]
+    if theirs.empty:
+        return split, own
+    summary.add(_ITEM, "read", len(theirs))
+    close = theirs["id"].isin(homologous)
+    theirs = summary.keep(_ITEM, theirs, ~close, "protein is a held-out protein's homologue")
+    cited = _publications(theirs)
+    known = _publications(own[own["id"].map(split).isin(HELD_OUT)])
+    shared = cited.index[cited.isin(known)]
+    reason = "a held-out protein has the term from the same publication"
+    theirs = summary.keep(_ITEM, theirs, ~theirs.index.to_series().isin(shared), reason)
+    summary.add(_ITEM, "kept", len(theirs))
+    added = pd.Series(REFERENCE, index=theirs["id"].unique())
+    return pd.concat([split, added]).sort_index().rename_axis("id"), pd.concat([own, theirs])
+
+
+def linked_to_held_out(links: sparse.csr_array, ids: pd.Index, split: pd.Series) -> pd.Index:
+    """Those of `ids` that a link, in either direction, joins to a held-out protein."""
+    return ids[(links + links.T) @ split.reindex(ids).isin(HELD_OUT).to_numpy()]
+
+
+def _publications(rows: pd.DataFrame) -> pd.Series:
+    """Each row's term with each publication that it cites. A GO_REF names a method, not one."""
+    sources = rows["citation"].str.upper().str.replace(r"(?:PMID|PUBMED):\s*", "", regex=True)
+    sources = sources.str.split(r"[\s,;|]+", regex=True).explode().astype(str)
+    sources = sources[(sources != "") & ~sources.str.startswith("GO_REF")]
+    return rows["label"].loc[sources.index] + " " + sources

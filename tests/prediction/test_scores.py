@@ -1,0 +1,71 @@
+"""A saved model gives the scores that were evaluated, whatever else is in the file."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ontotail
+from ontotail.dataset import Scores
+from ontotail.launch.paths import WORKFLOW
+from ontotail.prediction import model as model_module
+from support.simulated import AMINO_ACIDS, proteome
+
+STORED = Path(__file__).parent / "stored"
+SEQUENCES = proteome().set_index("id")["sequence"]
+
+
+def test_the_test_proteins_get_their_evaluated_scores_in_any_company(run, monkeypatch):
+    model = ontotail.Model(run.results / "model", threads=1)
+    evaluated = Scores.load(run.results / "scores" / f"{model.saved.manifest['method']}.test.npz")
+    monkeypatch.setattr(model_module, "_BLOCK", 15_000)
+    for ids in (SEQUENCES.index[::-1], evaluated.ids[:1]):
+        scores = model.scores(SEQUENCES[ids])
+        assert list(scores.columns) == list(evaluated.labels)
+        shared = pd.Index(evaluated.ids).isin(ids)
+        np.testing.assert_allclose(
+            scores.loc[evaluated.ids[shared]], evaluated.scores[shared], atol=1e-5
+        )
+
+
+def test_a_training_protein_is_a_donor_to_its_own_sequence_under_any_name(run):
+    model = ontotail.Model(run.results / "model", threads=1)
+    donor, other = model.saved.donors.instances.index[-2:]
+    queries = dict.fromkeys([donor, other, "p0", "new"], SEQUENCES[donor])
+    calls = model.predict(queries, min_score=0.01, ancestors=True)
+    first, *rest = (rows.drop(columns="protein") for _, rows in calls.groupby("protein"))
+    assert first.query("donor == @donor")[["identity", "coverage"]].min().tolist() == [1, 1]
+    for rows in rest:
+        pd.testing.assert_frame_equal(rows.set_index("term"), first.set_index("term"))
+
+
+def test_proteins_as_gene_callers_write_them(run):
+    long = "".join(np.random.default_rng(0).choice(AMINO_ACIDS, 35_000))
+    plain = SEQUENCES.iloc[0]
+    queries = {"a": plain, "b": f"{plain.lower()}*", "c": "MKV", "d": "MUOBZXJ" * 9, "e": long}
+    scores = ontotail.Model(run.results / "model", threads=1).scores(queries)
+    assert ((scores > 0) & (scores <= 1)).all(axis=None)
+    np.testing.assert_allclose(scores.loc["a"], scores.loc["b"], atol=1e-6)
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("format-*")), ids=lambda path: path.name)
+def test_a_model_of_each_released_format_gives_the_scores_that_it_gave(folder):
+    expected = pd.read_csv(folder / "expected.csv", index_col=0)
+    scores = ontotail.Model(folder, threads=1).scores(SEQUENCES[expected.index])
+    # Embeddings differ a little between processors with and without bfloat16.
+    pd.testing.assert_frame_equal(scores, expected, atol=0.01, check_dtype=False, check_names=False)
+
+
+def test_the_examples_in_the_docs(finished, monkeypatch, tmp_path):
+    (tmp_path / "proteins.fasta").symlink_to(finished.folder / "in.fasta")
+    (tmp_path / "results").symlink_to(finished.results)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    examples = re.findall(r"```python\n(.*?)```", (WORKFLOW / "docs/python.md").read_text(), re.S)
+    for example in examples:
+        exec(example, names)
+    assert names["calls"]["protein"].nunique() > 50
+    assert names["metrics"].query("bin == 'micro' and metric == 'auroc'")["value"].item() > 0.95
+    assert len(examples[1].splitlines()) <= 15
