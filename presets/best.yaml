@@ -3,3 +3,5 @@
 models: [naive, vote, embedding_knn, bayesian, chmcnn, deepgoplus, interlabelgo, ensemble]
 search:
   tool: diamond
+esm:
+  model: facebook/esm2_t12_35M_UR50D
