@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import EsmModel, EsmTokenizer
-from transformers.utils import logging as transformers_logging
+import transformers
 
 from ontotail.errors import InputError
 from ontotail.formats.files import write_npz
@@ -27,11 +26,13 @@ _log = logging.getLogger(__name__)
 
 class Esm:
     def __init__(self, folder: Path, device: torch.device) -> None:
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
-            self.tokenizer = EsmTokenizer.from_pretrained(folder)
-            model = EsmModel.from_pretrained(folder, add_pooling_layer=False, use_safetensors=True)
+            self.tokenizer = transformers.EsmTokenizer.from_pretrained(folder)
+            model = transformers.EsmModel.from_pretrained(
+                folder, add_pooling_layer=False, use_safetensors=True
+            )
         except (OSError, ValueError, TypeError) as error:
             raise InputError(folder, f"is not an ESM-2 model ({error})") from error
         dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
