@@ -21,13 +21,23 @@ rule all:
 
 
 include: "rules/download.smk"
-include: "rules/dataset.smk"
-include: "rules/search.smk"
-include: "rules/embed.smk"
+
+
+if PROTEIN:
+
+    include: "rules/dataset.smk"
+    include: "rules/search.smk"
+    include: "rules/embed.smk"
+    include: "rules/model.smk"
+    include: "rules/predict.smk"
+
+else:
+
+    include: "rules/disease.smk"
+
+
 include: "rules/train.smk"
 include: "rules/grid.smk"
 include: "rules/evaluate.smk"
 include: "rules/provenance.smk"
 include: "rules/report.smk"
-include: "rules/model.smk"
-include: "rules/predict.smk"

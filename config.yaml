@@ -1,7 +1,7 @@
 # Every setting, with its default. Your own file overlays this one, key by key.
 # Relative paths start at the working directory (--directory).
 
-task: protein # GO terms from protein sequence
+task: protein # GO terms from sequence; or disease, which also lays presets/disease.yaml over this
 seed: 0 # fixes the split, training and bootstrap; a list repeats the analysis
 preset: null # a file in presets/, laid under your own settings
 reproduce: null # an earlier run's provenance.json: use its settings and exactly its inputs
@@ -15,6 +15,10 @@ data: # each a path or a URL, compressed or not; null downloads it
   later_annotations: null # for a temporal split only; never downloaded by default
   embeddings: null # HDF5 or npz with a vector for each protein; null computes them with ESM-2
   references: [] # further proteomes to learn from, each {sequences, annotations} or an organism
+  events: null # disease: an events table, a MEDS folder or a DE-SynPUF folder; a path only
+  index_dates: null # disease: a table of patient and date, for an index date each
+  hierarchies: [] # disease: edge tables or UMLS folders, through which input codes roll up
+  simulated_patients: null # disease: simulate this many patients' claims, in place of events
 
 download:
   taxon: 9606 # the organism's NCBI taxonomy id
@@ -84,12 +88,53 @@ mlp: # the networks on embeddings
   keep_probability: 0.6 # one minus the dropout rate
   each: {} # these, or batch_size, for one network only: {chmcnn: {hidden: 1024}}
 
-grid: # the paper's Table 7
+cohort: # for the disease task
+  index_date: null # history ends the day before, and the labels start
+  date_format: null # such as "%d/%m/%Y", for dates that do not start with the year
+  history_months: [12, 6, 3, 1, 1, 1] # the bins, oldest first
+  label_months: 9 # the label window
+  enrolment: history # who counts: history (an event in it), covered (by enrolment spans) or any
+  covered_months: 1 # covered: how far the spans must reach past the index date
+  training_share: 1.0 # train on this share of the training patients
+  target_depth: leaf # or subcategory, category, section or chapter
+  shards: 4 # parallel jobs; give about one for each 60,000 patients
+
+patient_net: # the disease task's networks
+  flat:
+    learning_rate: 0.001 # for Adam
+    embedding: 128 # width of the code embeddings
+    layers: 0 # further dense layers
+    hidden: 256 # their width
+    activation: identity # or relu
+    shared_weights: true # a code's input embedding is its label embedding
+  weighted:
+    learning_rate: 0.001 # for Adam
+    embedding: 128 # width of the code embeddings
+    layers: 0 # further dense layers
+    hidden: 256 # their width
+    activation: identity # or relu
+    shared_weights: true # a code's input embedding is its label embedding
+  bayesian:
+    learning_rate: 0.001 # for Adam
+    embedding: 128 # width of the code embeddings
+    layers: 0 # further dense layers
+    hidden: 256 # their width
+    activation: identity # or relu
+    shared_weights: true # a code's input embedding is its label embedding
+
+logistic: # the disease task's baseline
+  max_positives: 500 # a commoner code's regression sees a sample of this many
+
+grid: # the paper's Table 7, and Table 3 for the last four
   enabled: false # true trains every combination for each network, and keeps the best
   learning_rate: [0.1, 0.01, 0.001, 0.0001, 0.00001] # values to try
   filters: [64, 128, 256] # values to try, for the CNN
   hidden: [128, 256, 512] # values to try
   keep_probability: [0.5, 0.7, 0.8, 0.9, 1.0] # values to try
+  embedding: [64, 128, 256, 512] # values to try, for the disease task
+  layers: [0, 1, 2] # likewise
+  activation: [identity, relu] # likewise
+  shared_weights: [false, true] # likewise
 
 evaluate:
   bootstrap_samples: 500 # resamples of the test set behind each interval

@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from ontotail import binned_metrics
-from ontotail.dataset import Dataset, Scores
+from ontotail.dataset import Dataset
 from ontotail.methods.ensemble import fit_stacker, training_sample
 from ontotail.methods.evidence import Evidence
 from ontotail.methods.kernel import Kernel, Targets, in_directions
+from ontotail.scores import Scores
 
 PARTS = {
     "profile votes": ("profile_vote", "rarest_profile_vote"),

@@ -5,3 +5,6 @@ search:
   tool: diamond
 esm:
   model: facebook/esm2_t12_35M_UR50D
+mlp:
+  each: # the rivals' best settings on human validation proteins
+    mlp_ranking: {learning_rate: 0.001, batch_size: 256}

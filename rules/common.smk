@@ -16,6 +16,7 @@ if (_workflow_folder / "scripts").is_dir():
 else:
     sys.path.append(str(_workflow_folder.parents[1]))
 
+from ontotail.checksums import files_in
 from ontotail.errors import OntotailError
 from ontotail.launch.choices import FORMATS
 from ontotail.launch.code import VERSION, commit, fingerprint
@@ -25,6 +26,7 @@ from ontotail.launch.jobs import job, methods, trials
 from ontotail.launch.paths import LIBRARY
 from ontotail.methods.registry import saved_method, with_members
 from ontotail.prediction.manifest import read_manifest
+from ontotail.report.names import data_note
 from ontotail.tasks.protein.aligner_options import aligner_options
 
 try:
@@ -38,9 +40,13 @@ except (OntotailError, OSError) as error:
 
 METHODS = methods(config)
 EVALUATED = [*config["external"], *config["models"]]
-FITTED = [*config["external"], *with_members(config["models"])]
+FITTED = [*config["external"], *with_members(config["models"], METHODS)]
 CUDA = config["train"]["device"] == "cuda"
 TOOL = config["search"]["tool"]
+PROTEIN = config["task"] == "protein"
+TASK_RECORD = "results/proteins/proteins.json" if PROTEIN else "results/patients/events.json"
+PATIENT_SHARDS = range(config["cohort"]["shards"])
+TIMELINE_SETTINGS = ["index_date", "history_months", "label_months", "enrolment", "covered_months"]
 
 # A run is the folder of one seed. A tree is a folder with a report: a run, or their mean.
 if isinstance(config["seed"], list):

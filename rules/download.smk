@@ -61,11 +61,13 @@ rule describe:
         runtime=scaled(5, 0.01),
     params:
         ontotail=ontotail,
-        sha256=lambda wildcards: INPUTS.checksums[wildcards.kind],
+        expect=lambda wildcards: INPUTS.checksums.get(wildcards.kind, ""),
+        state=lambda wildcards: INPUTS.states.get(wildcards.kind),
     shell:
         r"""
         {params.ontotail} describe \
             --file={input.file:q} \
+            --expect={params.expect:q} \
             --record {output.record:q} \
             2>&1 | tee {log:q}
         """

@@ -4,22 +4,15 @@
 # Out: RUN/tables/TABLE.tsv
 #      results/tables/ with their mean and spread, if `seed` is a list
 
-TABLES = [
-    "binned",
-    "micro",
-    "cafa",
-    "identity",
-    "calibration",
-    "reliability",
-    "differences",
-    "terms",
-]
+TABLES = ["binned", "micro", "calibration", "reliability", "differences", "terms"]
+TABLES += ["cafa", "identity"] if PROTEIN else []
+EVALUATION_MEMORY = scaled(500 + config["evaluate"]["bootstrap_samples"], 12)
 
 
 rule evaluate:
     input:
         dataset=dataset_files(),
-        identity="{run}/dataset/identity.tsv",
+        identity="{run}/dataset/identity.tsv" if PROTEIN else [],
         scores="{run}/scores/{model}.test.npz",
     output:
         evaluation="{run}/evaluation/{model}.npz",
@@ -31,7 +24,7 @@ rule evaluate:
         "../envs/metrics.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500 + config["evaluate"]["bootstrap_samples"], 12),
+        mem_mb=EVALUATION_MEMORY if PROTEIN else STREAMING_MEMORY,
         runtime=scaled(5, 0.02),
     params:
         ontotail=ontotail,

@@ -38,7 +38,8 @@ def records(*kinds):
 
 
 def dataset_files(run="{run}"):
-    names = ["instances.tsv", "labels.tsv", "terms.tsv.gz", "edges.tsv.gz", "annotations.tsv.gz"]
+    names = ["instances.tsv", "labels.tsv", "terms.tsv.gz", "edges.tsv.gz"]
+    names += ["annotations.tsv.gz" if PROTEIN else "held_out.tsv.gz"]
     return [f"{run}/dataset/{name}" for name in names]
 
 
@@ -69,7 +70,10 @@ def torch_env(name):
 def method_inputs(wildcards):
     """What a method reads beside the data set's tables."""
     files = dict(hits="hits.parquet", sequences="sequences.parquet", embeddings="embeddings.npy")
-    used = [f"{wildcards.run}/dataset/{files[name]}" for name in METHODS[wildcards.model].inputs]
+    files = {kind: [name] for kind, name in files.items()}
+    files["shards"] = ["shards.json", *(f"shards/{shard}.npz" for shard in PATIENT_SHARDS)]
+    names = (name for kind in METHODS[wildcards.model].inputs for name in files[kind])
+    used = [f"{wildcards.run}/dataset/{name}" for name in names]
     return used + records(f"scores-{wildcards.model}")
 
 
@@ -99,6 +103,17 @@ def checkpoint_file(wildcards, output):
 def run_record(wildcards):
     resolved = config | {"seed": TREES[wildcards.tree], "reproduce": None}
     return json.dumps({"version": VERSION, "commit": commit(), "config": resolved})
+
+
+def model_card(wildcards):
+    """What the saved model of any task says of its run."""
+    return {
+        "version": VERSION,
+        "task": config["task"],
+        "seed": RUNS[wildcards.run],
+        "split": config["split"]["method"],
+        "refit": config["model"]["refit"],
+    }
 
 
 def grid_choice(wildcards):

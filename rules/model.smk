@@ -42,11 +42,7 @@ rule saved_model:
         dataset=input_folder("dataset"),
         settings=lambda wildcards: json.dumps(
             {
-                "version": VERSION,
-                "task": config["task"],
-                "seed": RUNS[wildcards.run],
-                "split": config["split"]["method"],
-                "refit": config["model"]["refit"],
+                **model_card(wildcards),
                 "labels": config["labels"],
                 "search": {
                     key: config["search"][key] for key in ("tool", "max_evalue", "max_hits")

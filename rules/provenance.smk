@@ -12,8 +12,8 @@ rule provenance:
     input:
         inputs=records(*INPUTS.kinds) + (["results/inputs/esm.json"] if USES_ESM else []),
         embedding="results/embeddings/0.json" if USES_ESM else [],
-        proteins="results/proteins/proteins.json",
-        aligner=f"results/search/{TOOL}/version.txt",
+        task=TASK_RECORD,
+        aligner=f"results/search/{TOOL}/version.txt" if PROTEIN else [],
         trainings=training_records,
         evaluation=lambda wildcards: f"{first_run(wildcards)}/evaluation/software.json",
     output:
@@ -38,7 +38,7 @@ rule provenance:
         {params.ontotail} provenance \
             --run {params.run:q} \
             --inputs {input.inputs:q} \
-            --proteins {input.proteins:q} \
+            --task {input.task:q} \
             --aligner {input.aligner:q} \
             --embedding {input.embedding:q} \
             --trainings {input.trainings:q} \

@@ -8,16 +8,18 @@ FIGURES = [
     "figure3_binned",
     "figure4_frequency",
     "learning_curves",
-    "by_identity",
+    "by_identity" if PROTEIN else "figure2_timeline",
     "reliability",
 ]
+DRAWN = [table for table in TABLES if table in ("binned", "identity", "reliability")]
+MONTHS = not PROTEIN and [config["cohort"][key] for key in ("history_months", "label_months")]
 
 
 rule figures:
     input:
         dataset=lambda wildcards: dataset_files(first_run(wildcards)),
         trainings=training_records,
-        tables=collect("{{tree}}/tables/{table}.tsv", table=["binned", "identity", "reliability"]),
+        tables=collect("{{tree}}/tables/{table}.tsv", table=DRAWN),
     output:
         pdf=collect("{{tree}}/figures/{name}.pdf", name=FIGURES),
         png=[shown(f"{{tree}}/figures/{name}.png", "Figures") for name in FIGURES],
@@ -36,7 +38,9 @@ rule figures:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
         folder=output_folder,
-        settings=lambda wildcards: json.dumps(config["report"]),
+        settings=lambda wildcards: json.dumps(
+            config["report"] | {"note": data_note(config), "months": MONTHS}
+        ),
         code=code("figures"),
     shell:
         r"""

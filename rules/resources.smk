@@ -4,7 +4,7 @@
 
 def size_mb(files):
     """Not `input.size_mb`, which warns about each file that is yet to be made."""
-    return sum(map(os.path.getsize, files)) / 2**20
+    return sum(file.stat().st_size for path in files for file in files_in(Path(path))) / 2**20
 
 
 def growing(first_request):
@@ -18,12 +18,18 @@ def scaled(base, per_mb=0):
     return growing(lambda input: base + per_mb * size_mb(input))
 
 
+# A disease job holds one shard or tile at a time, and a few numbers for each held-out patient.
+STREAMING_MEMORY = growing(lambda input: 3000 + 40 * size_mb(input.dataset))
+
+
 def method_memory(base):
     """The data set's compressed tables stand for the size of the score matrices."""
+    if not PROTEIN:
+        return STREAMING_MEMORY
     return growing(lambda input: base + 250 * size_mb(input.dataset) + 2 * size_mb(input))
 
 
-training_minutes = growing(lambda input: 10 + 8 * size_mb(input.dataset))
+training_minutes = growing(lambda input: 10 + (8 if PROTEIN else 60) * size_mb(input.dataset))
 
 
 def search_minutes(per_square_mb):
@@ -34,7 +40,7 @@ def search_minutes(per_square_mb):
 
 
 def model_mb(input):
-    return size_mb(Path(input.model).rglob("*"))
+    return size_mb([input.model])
 
 
 def embedding_memory(base):

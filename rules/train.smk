@@ -25,7 +25,7 @@ rule fit:
     threads: 1
     resources:
         mem_mb=method_memory(700),
-        runtime=scaled(10, 0.05),
+        runtime=scaled(10, 0.05) if PROTEIN else scaled(180, 0.01),
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),

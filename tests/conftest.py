@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pytest
 import torch
-from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
 from ontotail.dataset import Dataset
-from support.project import Project
+from support.project import Project, run_once
 from support.server import serving
 from support.simulated import proteome, write_inputs
 
@@ -52,16 +51,6 @@ def browse():
         yield lambda path: page.goto(path.as_uri()) and page
     assert len(requests) == 1
     assert not errors
-
-
-def run_once(tmp_path_factory, name, create):
-    """For all of pytest's workers."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / "results" / "report.html").exists():
-            create(folder).run()
-    return Project(folder)
 
 
 @pytest.fixture(scope="session")

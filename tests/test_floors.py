@@ -6,7 +6,7 @@ from ontotail.launch.paths import LIBRARY
 FLOORS = [
     {"errors", "checksums"},
     {"ontology", "formats"},
-    {"dataset", "sources"},
+    {"dataset", "scores", "shards", "sources"},
     {"tasks", "methods", "metrics"},
     {"prediction"},
     {"report", "launch"},

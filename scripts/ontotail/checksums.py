@@ -6,7 +6,18 @@ from pathlib import Path
 from ontotail.errors import InputError
 
 
+def files_in(path: Path) -> list[Path]:
+    """Those below a folder, or the file itself."""
+    return (
+        sorted(file for file in path.rglob("[!.]*") if file.is_file()) if path.is_dir() else [path]
+    )
+
+
 def sha256(path: Path) -> str:
+    """A folder's is that of its files' names and checksums."""
+    if path.is_dir():
+        listed = [(file.relative_to(path).as_posix(), sha256(file)) for file in files_in(path)]
+        return hashlib.sha256(repr(listed).encode()).hexdigest()
     with path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 

@@ -1,7 +1,8 @@
-"""`Dataset` and `Scores`: all that passes between tasks, methods and metrics."""
+"""`Dataset`: with `Scores`, all that passes between tasks, methods and metrics."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.formats.files import write_npz
 from ontotail.formats.tables import read_tsv, write_tsv
 from ontotail.ontology import Dag, incidence
+from ontotail.scores import PendingScores, Scores
 
 HELD_OUT = ("valid", "test")
 REFERENCE = "reference"  # the split of instances that train, but are not of the kind that is tested
@@ -22,11 +23,12 @@ REFERENCE = "reference"  # the split of instances that train, but are not of the
 class Dataset:
     """Instances with a split, a label vocabulary within an ontology, and who carries what.
 
-    The inputs of the encoder lie in `folder`, in the order of `instances`.
+    The inputs of the encoder lie in `folder`, in the order of `instances`. Where those are
+    `Shards`, the training labels lie with them, and `annotations` holds the held-out pairs only.
     """
 
     folder: Path
-    instances: pd.DataFrame  # by id, sorted: split
+    instances: pd.DataFrame  # by id: split
     labels: pd.DataFrame  # the vocabulary, by id, sorted: name, namespace, train_positives
     terms: pd.DataFrame  # the whole ontology, likewise, with information and former_ids
     edges: pd.DataFrame  # child, parent, relation: those that annotations propagate over
@@ -54,6 +56,13 @@ class Dataset:
         carried = pd.Index(self.annotations.loc[training, "label"].unique(), dtype=str)
         return self.labels.index.append(carried.difference(self.labels.index))
 
+    @cached_property
+    def with_ancestors(self) -> pd.Index:
+        """The vocabulary, then any ancestors that it does not hold itself."""
+        terms = self.terms.index
+        above = Dag.from_edges(terms, self.edges).descendants @ terms.isin(self.labels.index)
+        return self.labels.index.append(terms[above].difference(self.labels.index))
+
     def rows(self, *splits: str) -> np.ndarray:
         return np.flatnonzero(self.instances["split"].isin(splits))
 
@@ -73,37 +82,31 @@ class Dataset:
         columns = (self.labels.index if terms is None else terms).to_numpy(dtype=str)
         return Scores(ids, columns, values.astype(np.float32, copy=False))
 
+    def pending_scores(
+        self, split: str, blocks: Iterable[np.ndarray], terms: pd.Index
+    ) -> PendingScores:
+        named = self.scores(split, np.empty(0), terms)
+        return PendingScores(named.ids, named.labels, blocks)
+
     def save(self) -> None:
+        self.save_without_annotations()
+        (self.folder / "held_out.tsv.gz").unlink(missing_ok=True)  # another task's run left it
+        write_tsv(self.folder / "annotations.tsv.gz", self.annotations)
+
+    def save_without_annotations(self) -> None:
         write_tsv(self.folder / "instances.tsv", self.instances.reset_index())
         write_tsv(self.folder / "labels.tsv", self.labels.reset_index())
         write_tsv(self.folder / "terms.tsv.gz", self.terms.reset_index())
         write_tsv(self.folder / "edges.tsv.gz", self.edges)
-        write_tsv(self.folder / "annotations.tsv.gz", self.annotations)
 
     @classmethod
     def load(cls, folder: Path) -> Dataset:
+        pairs = "held_out" if (folder / "held_out.tsv.gz").exists() else "annotations"
         return cls(
             folder,
             read_tsv(folder / "instances.tsv").set_index("id"),
             read_tsv(folder / "labels.tsv").set_index("id"),
             read_tsv(folder / "terms.tsv.gz").set_index("id"),
             read_tsv(folder / "edges.tsv.gz"),
-            read_tsv(folder / "annotations.tsv.gz"),
+            read_tsv(folder / f"{pairs}.tsv.gz"),
         )
-
-
-@dataclass(frozen=True)
-class Scores:
-    """One method's scores for one split. Its labels are the vocabulary, then any further terms."""
-
-    ids: np.ndarray
-    labels: np.ndarray
-    scores: np.ndarray  # float32, ids x labels
-
-    def save(self, path: Path) -> None:
-        write_npz(path, **vars(self))
-
-    @classmethod
-    def load(cls, path: Path) -> Scores:
-        with np.load(path) as stored:
-            return cls(stored["ids"], stored["labels"], stored["scores"])

@@ -103,13 +103,13 @@ class Dag:
             counts += np.bincount(complete, minlength=len(self))
         return counts
 
-    def information_accretion(self, labels: sparse.csr_array) -> np.ndarray:
+    def information_accretion(self, positives: np.ndarray, eligible: np.ndarray) -> np.ndarray:
         """The bits that a label adds to its parents (Clark and Radivojac), smoothed by one.
 
-        A root has none: an instance is judged in a namespace only if it carries the root.
+        `eligible` is `with_all_parents`. A root has none: an instance is judged in a namespace
+        only if it carries the root.
         """
-        bits = np.log2((1 + self.with_all_parents(labels)) / (1 + labels.sum(axis=0)))
-        return np.where(self.depth > 0, bits, 0)
+        return np.where(self.depth > 0, np.log2((1 + eligible) / (1 + positives)), 0)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,10 @@ def test_a_preset_lies_between_the_defaults_and_the_user():
 
 @pytest.mark.parametrize("name", presets())
 def test_presets_are_valid_and_leave_the_seed_alone(name):
-    assert resolve({"preset": name}) != resolve({})
+    own = {"cohort": {"index_date": "2015-01-01"}}
+    if name.startswith("disease") and name != "disease-example":
+        own["data"] = {"events": "events.csv"}
+    assert resolve({"preset": name} | own) != resolve({"cohort": own["cohort"]})
     assert "seed" not in yaml.safe_load((WORKFLOW / "presets" / f"{name}.yaml").read_text())
 
 
@@ -59,7 +62,7 @@ def test_values_as_people_type_them():
         ("{models: vote, predict: {proteomes: a.fa}}", "predict needs ensemble or bayesian"),
         ("predict: {proteomes: [a/x.fa, b/x.faa.gz]}", "two files have the same name"),
         ("mlp: {each: {flat: {hidden: 3}}}", "must be one of mlp_flat"),
-        ("preset: papre", "is not one of best, paper"),
+        ("preset: papre", "is not one of best, disease"),
         ("reproduce: absent.json", "absent.json: cannot be read"),
         ("reproduce: results/provenance.json", "would be overwritten by this run"),
     ],

@@ -5,7 +5,7 @@ import sys
 
 from ontotail.launch.code import source_files
 from ontotail.launch.paths import WORKFLOW
-from ontotail.methods.registry import METHODS
+from ontotail.methods.registry import DISEASE_METHODS, METHODS
 
 # The package that brings a module, where the names differ.
 PACKAGES = {
@@ -26,7 +26,11 @@ def test_every_rule_finds_its_imports_in_its_env():
     for rule, env, step in found:
         modules = [f"cli.steps.{step}"]
         if step == "fit":
-            same_kind = (m for m in METHODS.values() if bool(m.network) == (rule != "fit"))
+            same_kind = (
+                m
+                for m in [*METHODS.values(), *DISEASE_METHODS.values()]
+                if bool(m.network) == (rule != "fit")
+            )
             modules += [f"methods.{method.module}" for method in same_kind]
         code = "".join(path.read_text() for path in source_files(*modules))
         imported = set(re.findall(r"^(?:from|import) (\w+)", code, re.MULTILINE))

@@ -82,7 +82,9 @@ def test_calibration_equals_scikit_learns_curve():
     rng = np.random.default_rng(0)
     scores = rng.random((200, 20)) ** 3
     truth = rng.random(scores.shape) < scores / 2
-    found = pd.DataFrame(calibration(scores, sparse.csr_array(truth), np.ones((200, 1))))
+    found = pd.DataFrame(
+        calibration([(slice(None), scores)], sparse.csr_array(truth), np.ones((200, 1)))
+    )
     values = found["samples"].str[0].groupby(found["metric"]).agg(list)
     observed, predicted = calibration_curve(truth.ravel(), scores.ravel(), n_bins=10)
     np.testing.assert_allclose([values["observed"], values["predicted"]], [observed, predicted])

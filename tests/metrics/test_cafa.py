@@ -70,7 +70,7 @@ def test_metrics_of_a_file_of_scores_equal_cafaevals(example, write, tmp_path):
 
     job = Job("tool", 0, {"file": tmp_path / "predictions" / "tool"})
     scores = external.fit(dataset, job).scores["test"]
-    cafa = Cafa(dataset, "test", pd.Index(scores.labels))
+    cafa = Cafa(dataset, dataset.rows("test"), pd.Index(scores.labels))
     measures = list(cafa.measures(scores.scores, np.ones((len(test), 1))))
     assert len(measures) == 12
     for measure in measures:

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import ontotail
-from ontotail.dataset import Scores
 from ontotail.launch.paths import WORKFLOW
 from ontotail.prediction import model as model_module
+from ontotail.scores import Scores
 from support.simulated import AMINO_ACIDS, proteome
 
 STORED = Path(__file__).parent / "stored"

@@ -1,5 +1,6 @@
 """Running the real workflow on simulated data."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from filelock import FileLock
 
 from ontotail.launch.config import overlay
 from ontotail.launch.paths import WORKFLOW
@@ -77,3 +79,13 @@ def execute(command, folder, fails=False, **options):
     )
     assert (done.returncode != 0) == fails, done.stdout[-5000:]
     return done.stdout
+
+
+def run_once(tmp_path_factory, name, create):
+    """For all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "results" / "report.html").exists():
+            create(folder).run()
+    return Project(folder)

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from ontotail.dataset import Scores
 from ontotail.formats.files import read_json
 from ontotail.formats.tables import read_tsv
+from ontotail.scores import Scores
 from support.project import Project, rules_in
 from support.simulated import proteome, term, write_inputs
 

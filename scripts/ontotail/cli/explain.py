@@ -33,9 +33,9 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 
     saved, name = model.saved, accession(args.protein.lstrip(">"))
     selection = saved.selection(args.min_score, args.precision, ancestors=False)
-    chosen = [record for record in records(args.proteins, Counter()) if record[0] == name]
+    chosen = [record for record in records(args.input, Counter()) if record[0] == name]
     if not chosen:
-        raise InputError(args.proteins, f"has no protein {name}")
+        raise InputError(args.input, f"has no protein {name}")
     ((sequences, hits),) = model.searched(chosen)
     explainer = Explainer(model.scorer, sequences, hits.assign(rank=range(1, len(hits) + 1)))
     scored = Scored(sequences, hits, sparse.csr_array(explainer.scores[None]))

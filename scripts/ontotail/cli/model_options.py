@@ -5,7 +5,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ontotail.checksums import files_in
 from ontotail.errors import InputError
+from ontotail.prediction.manifest import read_manifest
 
 if TYPE_CHECKING:
     from ontotail.prediction.model import Model
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 def add_model_options(parser: argparse.ArgumentParser, output: str) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL_DIR", help="a run's results/model")
-    add("proteins", type=Path, metavar="FASTA", help="protein sequences, compressed or not")
+    add("input", type=Path, metavar="INPUT", help="a protein FASTA, or a disease model's events")
     add("--output", "-o", type=Path, default=output, metavar="FILE", help="default: %(default)s")
     cut = parser.add_mutually_exclusive_group().add_argument
     cut("--min-score", type=float, metavar="S", help="default: that of the best validation F1")
@@ -33,19 +35,17 @@ def _positive(text: str) -> int:
 
 def check_output(args: argparse.Namespace) -> None:
     """Before the work, and so that no input is overwritten."""
-    if not args.proteins.is_file():
-        raise InputError(args.proteins, "is not a file")
+    if not (args.input.is_file() or args.input.is_dir()):
+        raise InputError(args.input, "is no file or folder")
     if args.output.exists():
         if not args.output.is_file():
             raise InputError(args.output, "is not a plain file; name one to write")
-        inputs = [
-            args.proteins,
-            args.embeddings,
-            *args.model.glob("*.*"),
-            *args.model.glob("esm/*"),
+        given = (args.input, args.embeddings, getattr(args, "index_dates", None))
+        inputs = [file for path in given if path and path.exists() for file in files_in(path)]
+        inputs += [
+            args.model / name for name in ("model.json", *read_manifest(args.model)["files"])
         ]
-        ours = (path for path in inputs if path and path.exists() and path.suffix != ".tsv")
-        if any(map(args.output.samefile, [args.proteins, *ours])):
+        if any(map(args.output.samefile, inputs)):
             raise InputError(args.output, "is an input; name another file to write")
 
 

@@ -1,6 +1,7 @@
-"""Annotate the proteins in a FASTA file with a saved model."""
+"""Annotate the proteins in a FASTA file, or score new patients, with a saved model."""
 
 import argparse
+import datetime
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from ontotail.cli.model_options import add_model_options, check_output, open_model
 from ontotail.launch.choices import FORMATS
+from ontotail.prediction.manifest import read_manifest
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -17,25 +19,44 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     )
     parser.add_argument("--all", action="store_true", help="give the calls' ancestors too")
     parser.add_argument("--taxon", type=int, metavar="ID", help="the NCBI taxonomy id, for a GAF")
+    add = parser.add_argument_group("for a disease model").add_argument
+    add(
+        "--index-date",
+        type=datetime.date.fromisoformat,
+        metavar="DATE",
+        help="history ends before it",
+    )
+    add("--index-dates", type=Path, metavar="FILE", help="a table of patient and date")
+    add("--date-format", metavar="LAYOUT", help="as cohort.date_format")
     args = parser.parse_args(argv)
     check_output(args)
+    manifest, form = read_manifest(args.model), args.format or _format_of(args.output)
+    if manifest["task"] == "disease":
+        from ontotail.cli.predict_patients import predict_patients
+
+        predict_patients(args, manifest, form)
+    else:
+        _predict_proteins(args, form)
+
+
+def _predict_proteins(args: argparse.Namespace, form: str) -> None:
+    model = open_model(args)
 
     from tqdm import tqdm
 
     from ontotail.formats.fasta import records
     from ontotail.report.output import Output
 
-    model, form = open_model(args), args.format or _format_of(args.output)
     output = Output(model.saved, form, args.min_score, args.precision, args.all, args.taxon)
     selection, dropped = output.selection, Counter[str]()
-    total = sum(1 for _ in records(args.proteins, dropped))  # a fault shows before any work
+    total = sum(1 for _ in records(args.input, dropped))  # a fault shows before any work
     pause = 0.2 if sys.stderr.isatty() else 10
     with tqdm(total=total, unit=" proteins", smoothing=0, mininterval=pause) as bar:
-        searched = model.searched(records(args.proteins, Counter()))
+        searched = model.searched(records(args.input, Counter()))
         blocks = (
             model.scorer.scored(*block, selection.threshold, bar.update) for block in searched
         )
-        output.write(args.output, args.proteins.name, blocks)
+        output.write(args.output, args.input.name, blocks)
     counts = {**output.counts, **{f"records skipped ({why})": n for why, n in dropped.items()}}
     print(f"Wrote {args.output}: {selection.describe()}.", file=sys.stderr)
     print("; ".join(f"{what}: {n:,}" for what, n in counts.items()), file=sys.stderr)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
+from scipy import sparse
 from xopen import xopen
 
 from ontotail.errors import InputError
@@ -73,5 +74,24 @@ def read_json(path: Path) -> Any:
 
 
 def write_npz(path: Path, **arrays: Any) -> None:
+    """A boolean sparse matrix is stored as its row starts, its columns and its shape."""
+    plain: dict[str, Any] = {}
+    for name, array in arrays.items():
+        if sparse.issparse(array):
+            parts = {"starts": array.indptr, "columns": array.indices, "shape": array.shape}
+            plain |= {f"{name}.{part}": values for part, values in parts.items()}
+        else:
+            plain[name] = array
     with replacing(path) as scratch, scratch.open("wb") as handle:
-        np.savez(handle, **arrays)
+        np.savez(handle, **plain)
+
+
+def read_npz(path: Path) -> dict[str, Any]:
+    with np.load(path) as stored:
+        arrays = dict(stored)
+    for name in [name.removesuffix(".shape") for name in arrays if name.endswith(".shape")]:
+        columns, starts, shape = (arrays.pop(f"{name}.{x}") for x in ("columns", "starts", "shape"))
+        arrays[name] = sparse.csr_array(
+            (np.ones(len(columns), bool), columns, starts), tuple(shape)
+        )
+    return arrays

@@ -6,13 +6,11 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from xopen import xopen
 
 from ontotail.errors import OntotailError
 from ontotail.formats.files import replacing
-from ontotail.formats.tables import as_text
+from ontotail.formats.tables import as_text, write_parquet_parts
 
 _CAFA_TERMS = 1500  # its limit for a protein
 _ACCESSION = r"(?:[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d+)?"
@@ -33,15 +31,6 @@ def write_table(path: Path, tables: Tables, separator: str) -> None:
         for number, table in enumerate(tables)
     )
     _write(path, texts)
-
-
-def write_parquet(path: Path, tables: Tables) -> None:
-    blocks = (pa.Table.from_pandas(table, preserve_index=False) for table in tables)
-    first = next(blocks)
-    with replacing(path) as scratch, pq.ParquetWriter(scratch, first.schema) as writer:
-        writer.write_table(first)
-        for block in blocks:
-            writer.write_table(block.cast(first.schema))
 
 
 def write_cafa(path: Path, tables: Tables) -> None:
@@ -102,7 +91,7 @@ def _write(path: Path, texts: Iterable[str], header: str = "") -> None:
 WRITERS: dict[str, Callable[[Path, Tables], None]] = {
     "tsv": partial(write_table, separator="\t"),
     "csv": partial(write_table, separator=","),
-    "parquet": write_parquet,
+    "parquet": write_parquet_parts,
     "cafa": write_cafa,
     "goatools": partial(write_gene_sets, separator=";"),
     "topgo": partial(write_gene_sets, separator=","),

@@ -1,8 +1,11 @@
 """The tables that ontotail writes and reads back."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ontotail.formats.files import replacing
 
@@ -22,15 +25,21 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_tsv(path: Path, table: pd.DataFrame) -> None:
+    write_tsv_parts(path, [table])
+
+
+def write_tsv_parts(path: Path, parts: Iterable[pd.DataFrame]) -> None:
     gzip = {"method": "gzip", "compresslevel": 3, "mtime": 0, "filename": ""}
     with replacing(path) as scratch, scratch.open("wb") as handle:
-        as_text(table).to_csv(
-            handle,
-            sep="\t",
-            index=False,
-            float_format="%.8g",
-            compression=gzip if path.suffix == ".gz" else None,
-        )
+        for number, part in enumerate(parts):
+            as_text(part).to_csv(
+                handle,
+                sep="\t",
+                index=False,
+                header=not number,
+                float_format="%.8g",
+                compression=gzip if path.suffix == ".gz" else None,
+            )
 
 
 def read_tsv(path: Path) -> pd.DataFrame:
@@ -45,3 +54,12 @@ def read_tsv(path: Path) -> pd.DataFrame:
 def write_parquet(path: Path, table: pd.DataFrame) -> None:
     with replacing(path) as scratch:
         table.to_parquet(scratch)
+
+
+def write_parquet_parts(path: Path, tables: Iterable[pd.DataFrame]) -> None:
+    blocks = (pa.Table.from_pandas(table, preserve_index=False) for table in tables)
+    first = next(blocks)
+    with replacing(path) as scratch, pq.ParquetWriter(scratch, first.schema) as writer:
+        writer.write_table(first)
+        for block in blocks:
+            writer.write_table(block.cast(first.schema))

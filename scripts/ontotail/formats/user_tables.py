@@ -26,7 +26,7 @@ def read_table(path: Path, required: Names, optional: Names | None = None) -> pd
     """
     first_line(path)
     names = {**required, **(optional or {})}
-    start, delimiter, header = _find_header(path, required, names)
+    start, delimiter, header = find_header(path, required, names)
     position = {name: header.index(name) for name in names if name in header}
     rows = {}
     for line, cells in _rows(path, start, delimiter):
@@ -41,7 +41,7 @@ def read_table(path: Path, required: Names, optional: Names | None = None) -> pd
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=list(position), dtype=str)
 
 
-def _find_header(path: Path, required: Names, names: Names) -> tuple[int, str, list[str]]:
+def find_header(path: Path, required: Names, names: Names) -> tuple[int, str, list[str]]:
     with open_text(path) as text:
         for number, line in enumerate(islice(text, _LINES_ABOVE_HEADER), 1):
             for delimiter in _DELIMITERS:
@@ -50,7 +50,7 @@ def _find_header(path: Path, required: Names, names: Names) -> tuple[int, str, l
                         [line[:100_000].rstrip()], delimiter=delimiter, skipinitialspace=True
                     )
                 )
-                header = [_column(cell, names) for cell in cells]
+                header = [column_named(cell, names) for cell in cells]
                 # Spaces also part the words of a title, so there every word must name a column.
                 if not set(required) <= set(header) or (delimiter == " " and "" in header):
                     continue
@@ -74,10 +74,10 @@ def _rows(path: Path, start: int, delimiter: str) -> Iterator[tuple[int, list[st
             raise InputError(path, f"a quotation mark is out of place ({error})", line) from error
 
 
-def _column(cell: str, names: Names) -> str:
+def column_named(cell: str, names: Names) -> str:
     word = re.sub(r"[\W_]+", "", cell).lower()
     return next((name for name, others in names.items() if word == name or word in others), "")
 
 
 def _is_header(cells: list[str], position: dict[str, int], names: Names) -> bool:
-    return all(_column(cells[i], names) == name for name, i in position.items())
+    return all(column_named(cells[i], names) == name for name, i in position.items())

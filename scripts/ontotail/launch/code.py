@@ -31,7 +31,7 @@ def source_files(*modules: str) -> set[Path]:
     while pending:
         if (path := pending.pop()) not in found:
             found.add(path)
-            pending += _imports(path)
+            pending += _imports(path) if path.suffix == ".py" else []
     return found
 
 

@@ -1,8 +1,9 @@
-"""Resolving the config: defaults, then a preset or an earlier run, then the user's own keys."""
+"""Resolving the config: defaults, the task's own, an earlier run, a preset, the user's keys."""
 
 import difflib
 import json
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -12,29 +13,35 @@ from pydantic_core import ErrorDetails
 
 from ontotail.errors import InputError, OntotailError
 from ontotail.launch.paths import WORKFLOW, presets
-from ontotail.launch.schema import Config
+from ontotail.launch.schema import PROTEIN_FILES, Config
 
 Settings = dict[str, Any]
 
 
 def resolve(user: Mapping[str, Any]) -> Settings:
     """The full, checked config."""
-    defaults = merged = yaml.safe_load((WORKFLOW / "config.yaml").read_bytes())
-    if earlier := user.get("reproduce"):
-        merged = overlay(merged, read_provenance(str(earlier))["config"])
+    defaults = yaml.safe_load((WORKFLOW / "config.yaml").read_bytes())
+    layers: list[Any] = [user]
     if preset := user.get("preset"):
         if preset not in presets():
             raise OntotailError(f"preset: {preset!r} is not one of {', '.join(presets())}")
-        path = WORKFLOW / "presets" / f"{preset}.yaml"
-        merged = overlay(merged, yaml.safe_load(path.read_bytes()))
+        layers.insert(0, _preset(preset))
+    if earlier := user.get("reproduce"):
+        layers.insert(0, read_provenance(str(earlier))["config"])
+    if (task := reduce(overlay, layers).get("task")) in presets():
+        layers.insert(0, _preset(str(task)))
     try:
-        return Config.model_validate(overlay(merged, user)).model_dump()
+        return Config.model_validate(reduce(overlay, layers, defaults)).model_dump()
     except ValidationError as error:
         faults = dict(_explain(fault, defaults) for fault in reversed(error.errors()))
         lines = [
             f"  {key}: {cause}" if key else f"  {cause}" for key, cause in sorted(faults.items())
         ]
         raise OntotailError("\n".join(["the config is not valid:", *lines])) from None
+
+
+def _preset(name: str) -> Settings:
+    return dict(yaml.safe_load((WORKFLOW / "presets" / f"{name}.yaml").read_bytes()))
 
 
 def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
@@ -47,12 +54,18 @@ def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
     return merged
 
 
-def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Settings, str]]:
+def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]:
     """For each kind of input file, the section that names it, by name and itself, and the key."""
+    if config["task"] == "disease":
+        listed = config["data"]["hierarchies"]
+        return {
+            **{kind: ("data", config["data"], kind) for kind in ("events", "index_dates")},
+            **{f"hierarchy{n + 1}": ("data.hierarchies", listed, n) for n in range(len(listed))},
+        }
     data, external, predict = config["data"], config["external"], config.get("predict", {})
     proteomes = predict.get("proteomes", {})
     return {
-        **{kind: ("data", data, kind) for kind in data if kind != "references"},
+        **{kind: ("data", data, kind) for kind in PROTEIN_FILES},
         **{
             f"reference{number}-{kind}": ("data.references", reference, kind)
             for number, reference in enumerate(data.get("references", ()), 1)

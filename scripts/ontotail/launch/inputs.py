@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ontotail.checksums import require_same, sha256
+from ontotail.checksums import files_in, require_same, sha256
 from ontotail.errors import InputError
 from ontotail.launch.config import input_settings, read_provenance
 
@@ -20,6 +20,8 @@ class Inputs:
     local: dict[str, str]  # paths
     remote: dict[str, dict[str, Any]]  # requests for `sources.fetch`
     checksums: dict[str, str]  # of every local file, and of the downloads of a run to reproduce
+    # Patient data can be too large to hash on every call, so sizes and dates show a change.
+    states: dict[str, list[tuple[int, int]]]
 
     @property
     def kinds(self) -> list[str]:
@@ -32,7 +34,7 @@ class Inputs:
 def locate(config: Mapping[str, Any]) -> Inputs:
     """Refuses a local file that is missing, or is not the one that the run to reproduce used."""
     expected = read_provenance(config["reproduce"])["checksums"] if config["reproduce"] else {}
-    inputs = Inputs({}, {}, expected)
+    inputs = Inputs({}, {}, expected, {})
     for kind, (name, section, key) in input_settings(config).items():
         if (source := section[key]) is None:
             if key in ("sequences", "annotations", "ontology"):
@@ -44,7 +46,11 @@ def locate(config: Mapping[str, Any]) -> Inputs:
                 "url": source,
                 "binary": kind.endswith("embeddings"),
             }
-        elif (path := Path(source).expanduser()).is_file():
+        elif (path := Path(source).expanduser()).exists() and config["task"] == "disease":
+            stats = (file.stat() for file in files_in(path))
+            inputs.local[kind] = str(path)
+            inputs.states[kind] = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+        elif path.is_file():
             checksum = sha256(path)
             require_same(path, checksum, expected.get(kind))
             inputs.local[kind], inputs.checksums[kind] = str(path), checksum

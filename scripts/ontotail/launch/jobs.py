@@ -6,22 +6,24 @@ from typing import Any
 
 from ontotail.launch.code import fingerprint
 from ontotail.launch.inputs import Inputs
-from ontotail.methods.registry import METHODS, Method
+from ontotail.methods.registry import BY_TASK, Method
 
 Config = Mapping[str, Any]
 
 
 def methods(config: Config) -> dict[str, Method]:
     """The registry, and one method for each file of external scores."""
-    return METHODS | {name: Method("external", name) for name in config["external"]}
+    return BY_TASK[config["task"]] | {name: Method("external", name) for name in config["external"]}
 
 
-def trials(config: Config, model: str) -> dict[str, dict[str, float]]:
+def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
     """The grid's combinations for a network, named by value, so that a wider grid keeps them."""
     grid = config["grid"]
     axes = {name: grid[name] for name in _network_settings(config, model) if name in grid}
     combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
-    return {"_".join(f"{name[0]}{value}" for name, value in c.items()): c for c in combinations}
+    # With no further layer, its size changes nothing.
+    distinct = (c for c in combinations if c.get("layers", 1) or c["hidden"] == axes["hidden"][0])
+    return {"_".join(f"{name[0]}{value}" for name, value in c.items()): c for c in distinct}
 
 
 def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None) -> dict[str, Any]:
@@ -31,6 +33,8 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
         settings["neighbour_evalue"] = config["search"]["neighbour_evalue"]
     if method.module == "external":
         settings["file"] = inputs.file(f"scores-{model}")
+    if method.module == "logistic":
+        settings |= config["logistic"]
     if method.network:
         settings |= config["train"] | _network_settings(config, model)
         if config["grid"]["enabled"]:  # the grid decides these
@@ -47,9 +51,9 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
     }
 
 
-def _network_settings(config: Config, model: str) -> dict[str, float]:
-    if METHODS[model].network == "cnn":
-        return dict(config["cnn"][model])
+def _network_settings(config: Config, model: str) -> dict[str, Any]:
+    if (section := methods(config)[model].network) != "mlp":
+        return dict(config[str(section)][model])
     shared = {key: value for key, value in config["mlp"].items() if key != "each"}
     own = config["mlp"]["each"].get(model, {})
     return shared | {key: value for key, value in own.items() if value is not None}

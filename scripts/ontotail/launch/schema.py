@@ -3,21 +3,36 @@
 import datetime
 import re
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self, TypeVar
-from urllib.parse import urlsplit
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from ontotail.launch.choices import FORMATS
-from ontotail.methods.registry import METHODS, saved_method
+from ontotail.launch.disease_schema import Activation, Cohort, Layers, Logistic, PatientNets
+from ontotail.launch.fields import (
+    Count,
+    Label,
+    Mnemonic,
+    Name,
+    Path,
+    Positive,
+    Probability,
+    Section,
+    Seed,
+    Several,
+    Source,
+    distinct,
+    listed,
+    one_of,
+)
+from ontotail.methods.registry import BY_TASK, METHODS, saved_method
 
 EVIDENCE_CODES = (
     *("EXP", "IDA", "IPI", "IMP", "IGI", "IEP"),  # experimental
@@ -29,49 +44,7 @@ EVIDENCE_CODES = (
 
 _MLPS = [name for name, method in METHODS.items() if method.network == "mlp"]
 
-T = TypeVar("T")
-
-
-def _listed(value: Any) -> Any:
-    if isinstance(value, str):
-        return re.split(r"[,\s]+", value.strip())
-    return value if isinstance(value, list) else [value]
-
-
-def _distinct(values: list[T]) -> list[T]:
-    return list(dict.fromkeys(values))
-
-
-def _one_of(value: str, allowed: Any) -> str:
-    if value not in allowed:
-        raise ValueError(f"must be one of {', '.join(allowed)}")
-    return value
-
-
-def _source(value: str) -> str:
-    if "://" in value:
-        url = urlsplit(value)
-        _one_of(url.scheme, ("https", "http"))
-        if url.username:
-            raise ValueError("a login in a URL would reach logs and reports; put it in ~/.netrc")
-    return value
-
-
-Several = Annotated[
-    list[T], BeforeValidator(_listed), AfterValidator(_distinct), Field(min_length=1)
-]
-Count = Annotated[int, Field(ge=1)]
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Probability = Annotated[float, Field(gt=0, le=1)]
-Source = Annotated[str, Field(min_length=1), AfterValidator(_source)]
-Name = Annotated[str, Field(pattern=r"^[\w.-]+$")]
-Label = Annotated[str, BeforeValidator(str), Field(pattern=r"^\w[\w-]*$")]
-Mnemonic = Annotated[Name, AfterValidator(str.upper)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+PROTEIN_FILES = ("sequences", "annotations", "ontology", "later_annotations", "embeddings")
 
 
 class Reference(Section):
@@ -98,7 +71,13 @@ class Data(Section):
     ontology: Source | None
     later_annotations: Source | None
     embeddings: Source | None
-    references: Annotated[list[Reference], BeforeValidator(lambda v: _listed(v or []))]
+    references: Annotated[list[Reference], BeforeValidator(lambda v: listed(v or []))]
+    events: Path | None
+    index_dates: Path | None
+    hierarchies: Annotated[
+        list[Path], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])
+    ]
+    simulated_patients: Count | None
 
 
 class Servers(Section):
@@ -129,7 +108,7 @@ class Download(Section):
 
 
 class Labels(Section):
-    evidence: Several[Annotated[str, AfterValidator(lambda v: _one_of(v.upper(), EVIDENCE_CODES))]]
+    evidence: Several[Annotated[str, AfterValidator(lambda v: one_of(v.upper(), EVIDENCE_CODES))]]
     relations: Several[str]
     min_positives: Count
 
@@ -192,7 +171,7 @@ class OwnSettings(Section):
 
 
 class Mlp(Dense):
-    each: dict[Annotated[str, AfterValidator(lambda v: _one_of(v, _MLPS))], OwnSettings]
+    each: dict[Annotated[str, AfterValidator(lambda v: one_of(v, _MLPS))], OwnSettings]
 
 
 class Network(Dense):
@@ -211,6 +190,10 @@ class Grid(Section):
     filters: Several[Count]
     hidden: Several[Count]
     keep_probability: Several[Probability]
+    embedding: Several[Count]
+    layers: Several[Layers]
+    activation: Several[Activation]
+    shared_weights: Several[bool]
 
 
 class Evaluate(Section):
@@ -231,7 +214,7 @@ class Predict(Section):
     model: Annotated[str, Field(min_length=1)] | None
     embeddings: Source | None
     shards: Annotated[int, Field(ge=1, le=10_000)]
-    formats: Several[Annotated[str, AfterValidator(lambda v: _one_of(v.lower(), FORMATS))]]
+    formats: Several[Annotated[str, AfterValidator(lambda v: one_of(v.lower(), FORMATS))]]
     min_score: Annotated[float, Field(ge=0.01, le=1)] | None
     precision: Probability | None
     all: bool
@@ -243,7 +226,7 @@ class Predict(Section):
         """A file that is given no name takes its own."""
         if not isinstance(value, str | list):
             return value
-        files = [value] if isinstance(value, str) else _distinct([str(file) for file in value])
+        files = [value] if isinstance(value, str) else distinct([str(file) for file in value])
         stems = (re.sub(r"(\.\w+)?(\.(gz|bz2|xz|zst))?$", "", PurePath(f).name) for f in files)
         named = dict(zip((re.sub(r"[^\w-]", "_", stem) for stem in stems), files, strict=True))
         if len(named) < len(files):
@@ -262,11 +245,11 @@ class Predict(Section):
 
 
 class Config(Section):
-    task: Literal["protein"]
+    task: Literal["protein", "disease"]
     seed: Seed | Several[Seed]
     preset: str | None
     reproduce: str | None
-    models: Several[Annotated[str, AfterValidator(lambda v: _one_of(v, METHODS))]]
+    models: Several[str]
     external: dict[str, Source]
     data: Data
     download: Download
@@ -277,11 +260,40 @@ class Config(Section):
     train: Train
     cnn: Cnn
     mlp: Mlp
+    cohort: Cohort
+    patient_net: PatientNets
+    logistic: Logistic
     grid: Grid
     evaluate: Evaluate
     report: Report
     model: Model
     predict: Predict
+
+    @field_validator("models")
+    @classmethod
+    def _of_the_task(cls, models: list[str], info: ValidationInfo) -> list[str]:
+        return [one_of(name, BY_TASK[info.data.get("task", "protein")]) for name in models]
+
+    @model_validator(mode="after")
+    def _task_has_what_it_needs(self) -> Self:
+        data = self.data
+        if self.task == "protein":
+            if data.events or data.simulated_patients:
+                raise ValueError("data.events and data.simulated_patients need `task: disease`")
+        elif bool(data.events) == bool(data.simulated_patients):
+            raise ValueError("the disease task needs either data.events or data.simulated_patients")
+        elif not (self.cohort.index_date or data.index_dates):
+            raise ValueError("the disease task needs cohort.index_date or data.index_dates")
+        elif (
+            self.split.method != "random"
+            or self.external
+            or self.model.refit
+            or self.predict.proteomes
+        ):
+            raise ValueError(
+                "split.method, external, model.refit and predict are for proteins only"
+            )
+        return self
 
     @field_validator("external")
     @classmethod

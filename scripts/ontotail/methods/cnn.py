@@ -11,7 +11,7 @@ from ontotail.dataset import Dataset
 from ontotail.methods.best_hit import neighbour_labels
 from ontotail.methods.heads import HEADS
 from ontotail.methods.job import Fitted, Job
-from ontotail.methods.network import Examples, Network
+from ontotail.methods.network import InMemory, Network
 from ontotail.methods.sequence_cnn import SequenceCNN, tokenize
 from ontotail.methods.training import train
 from ontotail.ontology import Dag
@@ -23,7 +23,7 @@ def build(model: str, settings: Mapping[str, Any], dag: Dag, truth: sparse.csr_a
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    examples = Examples(
+    examples = InMemory(
         inputs=tokenize(pd.read_parquet(dataset.folder / "sequences.parquet")["sequence"]),
         hints=neighbour_labels(dataset, job.settings["neighbour_evalue"]),
         truth=dataset.truth,

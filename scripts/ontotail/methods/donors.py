@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.dataset import HELD_OUT, REFERENCE, Dataset, Scores
+from ontotail.dataset import HELD_OUT, REFERENCE, Dataset
 from ontotail.methods.alignments import among, load_hits
 from ontotail.ontology import Dag
+from ontotail.scores import Scores
 
 _AT_ONCE = 64
 

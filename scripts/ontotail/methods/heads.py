@@ -9,7 +9,7 @@ heads differ in what sigmoid(z_l) means, and so in their loss. A loss is summed 
 averaged over instances.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -26,28 +26,38 @@ from ontotail.ontology import Dag
 # Adam moves a weight by about the learning rate a step, so from zero w would lag for many epochs.
 _FIRST_HINT_WEIGHT = 2.5
 
-Truth: TypeAlias = sparse.sparray | np.ndarray | Tensor
+
+class Counts(NamedTuple):
+    """Of the training set."""
+
+    positives: np.ndarray
+    eligible: np.ndarray  # for each label, the instances that carry all of its parents
+    instances: int
+
+
+Truth: TypeAlias = sparse.sparray | np.ndarray | Tensor | Counts
 
 
 class FlatHead(nn.Module):
     """P(l | X) = sigmoid(z_l), trained on every instance.
 
-    `truth` holds the training set's labels (instances x labels, closed under ancestors).
+    `truth` holds the training set's labels (instances x labels, closed under ancestors), or
+    their counts.
     """
 
     def __init__(self, width: int, dag: Dag, truth: Truth) -> None:
         super().__init__()
-        known = _closed(truth, dag)
-        prior = (known.sum(axis=0) + 0.5) / (self.trained_on(dag, known) + 1)
+        counts = _counted(truth, dag)
+        prior = (counts.positives + 0.5) / (self.trained_on(counts) + 1)
         self.embedding = nn.Parameter(torch.zeros(len(dag), width))
         self.bias = nn.Parameter(torch.tensor(logit(prior), dtype=torch.float32))
         self.shared_hint_weight = nn.Parameter(torch.tensor(_FIRST_HINT_WEIGHT))
         self.hint_weight = nn.Parameter(torch.zeros(len(dag)))
 
     @staticmethod
-    def trained_on(dag: Dag, truth: sparse.csr_array) -> np.ndarray:
+    def trained_on(counts: Counts) -> np.ndarray | int:
         """How many training instances each label's sigmoid sees."""
-        return np.full(len(dag), truth.shape[0])
+        return counts.instances
 
     def logits(self, encoded: Tensor, hints: Tensor | None = None) -> Tensor:
         z = all_dots(encoded, self.embedding) + self.bias
@@ -67,9 +77,10 @@ class WeightedHead(FlatHead):
 
     label_weight: Tensor
 
-    def __init__(self, width: int, dag: Dag, truth: sparse.csr_array) -> None:
-        super().__init__(width, dag, truth)
-        weight = torch.tensor(truth.sum(axis=0), dtype=torch.float32).clamp(min=1).rsqrt()
+    def __init__(self, width: int, dag: Dag, truth: Truth) -> None:
+        counts = _counted(truth, dag)
+        super().__init__(width, dag, counts)
+        weight = torch.tensor(counts.positives, dtype=torch.float32).clamp(min=1).rsqrt()
         self.register_buffer("label_weight", weight / weight.mean(), persistent=False)
 
     def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
@@ -86,8 +97,8 @@ class BayesianHead(FlatHead):
         self.sum_over_ancestors = SparseMatrix(dag.ancestors)
 
     @staticmethod
-    def trained_on(dag: Dag, truth: sparse.csr_array) -> np.ndarray:
-        return dag.with_all_parents(truth)
+    def trained_on(counts: Counts) -> np.ndarray:
+        return counts.eligible
 
     def loss(self, encoded: Tensor, truth: Tensor, hints: Tensor | None = None) -> Tensor:
         # About 4% of GO's pairs have no parent missing, so only their logits are computed.
@@ -104,13 +115,15 @@ class BayesianHead(FlatHead):
         return self.sum_over_ancestors(super().forward(encoded, hints))
 
 
-def _closed(truth: Truth, dag: Dag) -> sparse.csr_array:
+def _counted(truth: Truth, dag: Dag) -> Counts:
+    if isinstance(truth, Counts):
+        return truth
     labels = sparse.csr_array(truth.cpu().numpy() if isinstance(truth, Tensor) else truth) != 0
     if labels.shape[1] != len(dag):
         raise OntotailError(f"the truth has {labels.shape[1]} labels, and the graph {len(dag)}")
     if (labels @ dag.parents > labels).nnz:
         raise OntotailError("an instance has a label but not its parent; use dag.propagate")
-    return labels
+    return Counts(labels.sum(axis=0), dag.with_all_parents(labels), labels.shape[0])
 
 
 HEADS = {"flat": FlatHead, "weighted": WeightedHead, "bayesian": BayesianHead}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ontotail.dataset import Scores
+from ontotail.scores import PendingScores, Scores
 
 
 @dataclass(frozen=True)
@@ -21,5 +21,5 @@ class Job:
 
 @dataclass(frozen=True)
 class Fitted:
-    scores: dict[str, Scores]  # by held-out split
+    scores: Mapping[str, Scores | PendingScores]  # by held-out split
     details: dict[str, Any] = field(default_factory=dict)  # for the training record

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ontotail.dataset import Dataset
 from ontotail.methods.heads import BayesianHead, FlatHead
 from ontotail.methods.job import Fitted, Job
-from ontotail.methods.network import Examples, Network
+from ontotail.methods.network import InMemory, Network
 from ontotail.methods.rival_heads import MaxConstraintHead, RankingHead
 from ontotail.methods.training import train
 from ontotail.ontology import Dag
@@ -47,4 +47,4 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     torch.manual_seed(job.seed)
     known = truth[dataset.training_rows]
     network = build(job.model, job.settings, dataset.dag, known, vectors.shape[1])
-    return train(network, Examples(vectors, truth), dataset, job)
+    return train(network, InMemory(vectors, truth), dataset, job)

@@ -2,40 +2,69 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
 
+from ontotail.dataset import Dataset
 from ontotail.methods.heads import FlatHead
+from ontotail.scores import PendingScores, Scores
 
 _SMALLEST_LOG = -78.0  # float32 loses precision below e^-87
 
 
 class Batch(NamedTuple):
-    inputs: np.ndarray
+    inputs: Any  # whatever the encoder takes
     truth: Tensor
     hints: Tensor | None
 
 
+class Examples(Protocol):
+    """What the training loop needs of a data set's rows."""
+
+    def shuffled(self, rows: np.ndarray, chance: np.random.Generator) -> np.ndarray: ...
+
+    def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]: ...
+
+    def content(self) -> Iterator[bytes]:
+        """Changes with the examples."""
+
+    def scores(
+        self, dataset: Dataset, split: str, blocks: Iterator[np.ndarray]
+    ) -> Scores | PendingScores: ...
+
+
 @dataclass(frozen=True)
-class Examples:
-    """One row an instance."""
+class InMemory:
+    """Examples with one row an instance."""
 
     inputs: np.ndarray
     truth: sparse.csr_array
     hints: sparse.csr_array | None = None
 
+    def shuffled(self, rows: np.ndarray, chance: np.random.Generator) -> np.ndarray:
+        return chance.permutation(rows)
+
     def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]:
         for start in range(0, len(rows), size):
             chosen = rows[start : start + size]
-            hints = None if self.hints is None else _dense(self.hints[chosen], device)
-            yield Batch(self.inputs[chosen], _dense(self.truth[chosen], device), hints)
+            hints = None if self.hints is None else dense(self.hints[chosen], device)
+            yield Batch(self.inputs[chosen], dense(self.truth[chosen], device), hints)
+
+    def content(self) -> Iterator[bytes]:
+        hints = () if self.hints is None else self.hints.nonzero()
+        return (array.tobytes() for array in (*self.inputs, *self.truth.nonzero(), *hints))
+
+    def scores(self, dataset: Dataset, split: str, blocks: Iterator[np.ndarray]) -> Scores:
+        return dataset.scores(
+            split, np.concatenate([np.empty((0, self.truth.shape[1]), "f"), *blocks])
+        )
 
 
-def _dense(matrix: sparse.csr_array, device: torch.device) -> Tensor:
+def dense(matrix: sparse.csr_array, device: torch.device) -> Tensor:
     return torch.from_numpy(matrix.toarray()).to(device).float()
 
 

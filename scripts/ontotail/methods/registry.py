@@ -1,13 +1,13 @@
 """The names that `models` accepts. Each method is a module here with a `fit` function."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 
 class Method(NamedTuple):
     module: str
     title: str
-    inputs: tuple[str, ...] = ()  # which of hits, sequences and embeddings it reads
+    inputs: tuple[str, ...] = ()  # which of hits, sequences, embeddings and shards it reads
     network: str | None = None  # the config section of its network, if torch trains one
     members: tuple[str, ...] = ()  # methods whose scores it combines
 
@@ -42,10 +42,19 @@ METHODS = {
     ),
 }
 
+DISEASE_METHODS = {
+    "logistic": Method("logistic", "Logistic regression", ("shards",)),
+    **{
+        name: Method("patient_net", METHODS[name].title, ("shards",), "patient_net")
+        for name in ("flat", "weighted", "bayesian")
+    },
+}
+BY_TASK = {"protein": METHODS, "disease": DISEASE_METHODS}
 
-def with_members(models: Iterable[str]) -> list[str]:
+
+def with_members(models: Iterable[str], methods: Mapping[str, Method]) -> list[str]:
     """Every method that must be fitted for these."""
-    names = (name for model in models for name in (*with_members(METHODS[model].members), model))
+    names = (n for model in models for n in (*with_members(methods[model].members, methods), model))
     return list(dict.fromkeys(names))
 
 

@@ -8,6 +8,8 @@ import logging
 import math
 import pickle
 import time
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +51,7 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         # All chance in an epoch follows from its number, so a resumed run equals an unbroken one.
         chance = np.random.default_rng([job.seed, epoch])
         torch.manual_seed(int(chance.integers(2**63)))
-        shuffled = chance.permutation(dataset.training_rows)
+        shuffled = examples.shuffled(dataset.training_rows, chance)
         losses = {
             "train_loss": _pass(network, examples, shuffled, size, optimizer),
             "valid_loss": _pass(network, examples, dataset.rows("valid"), size),
@@ -81,7 +83,9 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         "hardware": hardware,
     }
     scores = {
-        split: dataset.scores(split, _scores(network, examples, dataset.rows(split), size))
+        split: examples.scores(
+            dataset, split, _scores(network, examples, dataset.rows(split), size)
+        )
         for split in HELD_OUT
     }
     return Fitted(scores, details)
@@ -105,7 +109,7 @@ def _pass(
     with torch.set_grad_enabled(network.training):
         for batch in examples.batches(rows, size, network.device):
             loss = network.loss(batch)
-            total += loss.detach() * len(batch.inputs)
+            total += loss.detach() * len(batch.truth)
             if optimizer:
                 optimizer.zero_grad()
                 loss.backward()
@@ -114,23 +118,21 @@ def _pass(
 
 
 @torch.no_grad()
-def _scores(network: Network, examples: Examples, rows: np.ndarray, size: int) -> np.ndarray:
+def _scores(
+    network: Network, examples: Examples, rows: np.ndarray, size: int
+) -> Iterator[np.ndarray]:
     network.eval()
-    scores = np.empty((len(rows), examples.truth.shape[1]), np.float32)
-    for number, batch in enumerate(examples.batches(rows, size, network.device)):
-        scores[number * size : (number + 1) * size] = network(batch).cpu().numpy()
-    return scores
+    for batch in examples.batches(rows, size, network.device):
+        yield network(batch).cpu().numpy()
 
 
 def _checkpoint_key(job: Job, dataset: Dataset, examples: Examples, hardware: object) -> str:
     """Changes with anything that would change the result, so a stale checkpoint is not resumed."""
     described = [job.model, job.seed, job.settings, job.code, hardware, torch.__version__]
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-    arrays = [dataset.training_rows, dataset.rows("valid"), *examples.inputs]
-    for matrix in (examples.hints, examples.truth, dataset.dag.parents):
-        arrays += () if matrix is None else matrix.nonzero()
-    for array in arrays:
-        digest.update(len(array).to_bytes(8) + array.tobytes())
+    arrays = [dataset.training_rows, dataset.rows("valid"), *dataset.dag.parents.nonzero()]
+    for content in chain((array.tobytes() for array in arrays), examples.content()):
+        digest.update(len(content).to_bytes(8) + content)
     return digest.hexdigest()
 
 

@@ -20,7 +20,7 @@ def tuned(
     A namespace with no validation label takes the first setting.
     """
     terms = dataset.training_terms
-    cafa = Cafa(dataset, "valid", terms)
+    cafa = Cafa(dataset, dataset.rows("valid"), terms)
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     fmax = pd.DataFrame([cafa.fmax(score("valid", **setting)) for setting in settings])
     namespace = dataset.terms.loc[terms, "namespace"]

@@ -35,8 +35,12 @@ def by_frequency(
 
 
 def pooled(scores: np.ndarray, truth: sparse.csr_array, weights: np.ndarray) -> Iterator[Measure]:
-    for metric, samples in zip(ranking.METRICS, ranking.micro(scores, truth, weights), strict=True):
-        yield Measure("micro", "", "micro", metric, scores.shape[1], len(weights), samples)
+    return micro_measures(ranking.micro(scores, truth, weights), truth)
+
+
+def micro_measures(values: np.ndarray, truth: sparse.csr_array) -> Iterator[Measure]:
+    for metric, samples in zip(ranking.METRICS, values, strict=True):
+        yield Measure("micro", "", "micro", metric, truth.shape[1], truth.shape[0], samples)
 
 
 def by_identity(

@@ -23,8 +23,10 @@ def resample_weights(instances: int, samples: int, seed: int) -> np.ndarray:
     Models evaluated with one `seed` meet the same samples, so their differences are paired.
     """
     chances = np.full(instances, 1 / instances)
-    drawn = np.random.default_rng(seed).multinomial(instances, chances, size=samples)
-    return np.ascontiguousarray(np.vstack([np.ones(instances), drawn]).T, dtype=np.int32)
+    weights, chance = np.ones((instances, 1 + samples), np.int32), np.random.default_rng(seed)
+    for sample in range(1, 1 + samples):
+        weights[:, sample] = chance.multinomial(instances, chances)
+    return weights
 
 
 def interval(samples: np.ndarray) -> tuple[float, float, float]:

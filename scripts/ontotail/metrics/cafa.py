@@ -18,9 +18,9 @@ THRESHOLDS = np.arange(0.01, 1, 0.01)
 
 
 class Cafa:
-    """Prepared once for a split and the terms that are scored, to measure many score matrices."""
+    """Prepared once for some instances and scored terms, to measure many score matrices."""
 
-    def __init__(self, dataset: Dataset, split: str, scored: pd.Index) -> None:
+    def __init__(self, dataset: Dataset, rows: np.ndarray, scored: pd.Index) -> None:
         """`scored` must hold its own ancestors. True terms outside it count as missed."""
         annotated = pd.Index(dataset.annotations["label"].unique())
         terms = dataset.terms.loc[scored.append(annotated).unique()]
@@ -29,7 +29,7 @@ class Cafa:
         self._group, self.namespaces = pd.factorize(terms["namespace"], sort=True)
         # A term's two weights: 1 unless it is a root, and its information accretion.
         self._weights = np.column_stack([dag.depth > 0, terms["information"]])
-        self._truth = dataset.carried(terms.index)[dataset.rows(split)]
+        self._truth = dataset.carried(terms.index)[rows]
         self._members = self._group[:, None] == np.arange(len(self.namespaces))
 
     def measures(self, scores: np.ndarray, weights: np.ndarray) -> Iterator[Measure]:

@@ -1,6 +1,7 @@
 """Whether scores can be read as probabilities."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -11,18 +12,19 @@ TENTHS = 10
 
 
 def calibration(
-    scores: np.ndarray, truth: sparse.csr_array, weights: np.ndarray
+    blocks: Iterable[tuple[slice, np.ndarray]], truth: sparse.csr_array, weights: np.ndarray
 ) -> Iterator[Measure]:
     """The mean score and share of positives in each tenth of [0, 1], and the error between them.
 
     Nearly all pairs score under 0.1 and are negative, so the error is also given without them.
     """
-    totals = np.zeros((3, len(scores), TENTHS))
-    for row, (values, positive) in enumerate(zip(scores, truth.toarray(), strict=True)):
+    totals = np.zeros((3, len(weights), TENTHS))
+    rows = (zip(scores, truth[part].toarray(), strict=True) for part, scores in blocks)
+    for row, (values, positive) in enumerate(chain.from_iterable(rows)):
         tenth = np.minimum((values * TENTHS).astype(np.int64), TENTHS - 1)
         totals[:, row] = [np.bincount(tenth, summed, TENTHS) for summed in (None, values, positive)]
     pairs, predicted, observed = totals.transpose(0, 2, 1) @ weights
-    size = scores.shape[1], len(scores)
+    size = truth.shape[1], len(weights)
     with np.errstate(invalid="ignore"):
         for name, first in (("all", 0), ("above 0.1", 1)):
             error = abs(predicted - observed)[first:].sum(axis=0) / pairs[first:].sum(axis=0)

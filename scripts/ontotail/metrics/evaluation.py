@@ -1,4 +1,4 @@
-"""Every measure of one model on the test set."""
+"""Every measure of one model on held-out instances."""
 
 from __future__ import annotations
 
@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ontotail.dataset import Dataset, Scores
+from ontotail.dataset import Dataset
 from ontotail.errors import OntotailError
 from ontotail.formats.files import write_npz
-from ontotail.metrics import binned, ranking
-from ontotail.metrics.bootstrap import Measure, resample_weights
+from ontotail.metrics import binned, ranking, streaming
+from ontotail.metrics.bootstrap import Measure
 from ontotail.metrics.cafa import Cafa
 from ontotail.metrics.calibration import calibration
+from ontotail.scores import Scores, TiledScores
 
 
 @dataclass(frozen=True)
@@ -34,22 +35,35 @@ class Evaluation:
 
 
 def evaluate(
-    dataset: Dataset, scores: Scores, identity: np.ndarray, samples: int, seed: int
+    dataset: Dataset,
+    scores: Scores | TiledScores,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    identity: np.ndarray | None = None,
 ) -> Evaluation:
-    """`identity` is each instance's to its nearest training instance, or 0."""
-    if not ((scores.scores >= 0) & (scores.scores <= 1)).all():
-        raise OntotailError("a model gave scores that are not between 0 and 1")
-    test = dataset.rows("test")
-    weights = resample_weights(len(test), samples, seed)
-    truth, positives = dataset.truth[test], dataset.labels["train_positives"].to_numpy()
-    # Terms past the vocabulary count in the CAFA metrics only.
-    values = np.ascontiguousarray(scores.scores[:, : len(positives)])
-    per_label = ranking.per_label(values, truth, weights)
-    measures = [
-        *binned.by_frequency(per_label, truth, positives, weights),
-        *binned.pooled(values, truth, weights),
-        *Cafa(dataset, "test", pd.Index(scores.labels)).measures(scores.scores, weights),
-        *binned.by_identity(values, truth, positives, identity[test], weights),
-        *calibration(values, truth, weights),
-    ]
+    """`scores` are for these `rows` of the data set. Terms past the vocabulary count in CAFA only.
+
+    `identity` is each protein's to its nearest training protein, or 0. The measures that are made
+    for proteins need it.
+    """
+    truth, positives = dataset.truth[rows], dataset.labels["train_positives"].to_numpy()
+    size, by_label, parts = len(positives), truth.tocsc(), []
+    for columns, values in scores.by_labels(size):
+        if not ((values >= 0) & (values <= 1)).all():
+            raise OntotailError("a model gave scores that are not between 0 and 1")
+        parts.append(ranking.per_label(values, by_label[:, columns], weights))
+    per_label = np.concatenate(parts, axis=1)
+    measures = [*binned.by_frequency(per_label, truth, positives, weights)]
+    if isinstance(scores, TiledScores):
+        micro = streaming.micro(lambda: scores.by_instances(size), truth, weights)
+        measures += binned.micro_measures(micro, truth)
+    else:
+        ((_, values),) = scores.by_instances(size)
+        measures += binned.pooled(values, truth, weights)
+        if identity is not None:
+            measures += Cafa(dataset, rows, pd.Index(scores.labels)).measures(
+                scores.scores, weights
+            )
+            measures += binned.by_identity(values, truth, positives, identity[rows], weights)
+    measures += calibration(scores.by_instances(size), truth, weights)
     return Evaluation(per_label[:, :, 0], measures)

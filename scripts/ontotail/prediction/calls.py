@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ontotail.methods.alignments import hit_matrix
 from ontotail.methods.donors import Donors
+from ontotail.ontology import Dag
 from ontotail.prediction.thresholds import Selection
 
 
@@ -20,37 +21,39 @@ class Scored:
     scores: sparse.csr_array  # proteins x terms
 
 
-def calls(scored: Scored, donors: Donors, selection: Selection) -> pd.DataFrame:
-    """By protein and namespace, best first. A root says nothing, so it is never a call.
+def chosen(
+    ids: pd.Index, scores: sparse.csr_array, terms: pd.DataFrame, dag: Dag, selection: Selection
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The calls by instance and namespace, best first, and their rows and columns in `scores`.
 
-    The `donor` is the best hit that carries the term; `donors` of the protein's `hits` do.
+    A root says nothing, so it is never a call.
     """
-    passed = scored.scores.astype(bool)
-    passed.data = scored.scores.data.astype(float) >= selection.threshold
-    passed.data &= donors.dag.depth[passed.indices] > 0
+    passed = scores.astype(bool)
+    passed.data = (scores.data.astype(float) >= selection.threshold) & (
+        dag.depth[scores.indices] > 0
+    )
     passed.eliminate_zeros()
     if not selection.ancestors:
-        passed = passed > passed @ donors.dag.parents
-    chosen = scored.scores.multiply(passed).tocoo()
-    namespace, _ = pd.factorize(donors.terms["namespace"], sort=True)
-    order = np.lexsort((chosen.col, -chosen.data, namespace[chosen.col], chosen.row))
-    rows, terms = chosen.row[order], chosen.col[order]
+        passed = passed > passed @ dag.parents
+    cells = scores.multiply(passed).tocoo()
+    namespace, _ = pd.factorize(terms["namespace"], sort=True)
+    order = np.lexsort((cells.col, -cells.data, namespace[cells.col], cells.row))
+    rows, columns = cells.row[order], cells.col[order]
+    table = terms[["name", "namespace"]].iloc[columns].rename_axis("term").reset_index()
+    table.insert(0, "id", ids[rows])
+    return table.assign(score=cells.data[order]), rows, columns
 
-    hits = scored.hits.reset_index(drop=True)
-    best, support = _support(hits, donors.carried, rows, terms, len(scored.sequences))
+
+def calls(scored: Scored, donors: Donors, selection: Selection) -> pd.DataFrame:
+    """The `donor` is the best hit that carries the term; `donors` of the protein's `hits` do."""
+    ids, hits = scored.sequences.index, scored.hits.reset_index(drop=True)
+    table, rows, terms = chosen(ids, scored.scores, donors.terms, donors.dag, selection)
+    best, support = _support(hits, donors.carried, rows, terms, len(ids))
     described = describe_hits(hits, scored.sequences, donors).reindex(best)
-    named = donors.terms.iloc[terms]
-    return pd.DataFrame(
-        {
-            "protein": scored.sequences.index[rows],
-            "term": named.index,
-            "name": named["name"].array,
-            "namespace": named["namespace"].array,
-            "score": chosen.data[order],
-            **{name: described[name].array for name in ("donor", "identity", "coverage", "evalue")},
-            "donors": support,
-            "hits": np.bincount(hits["query"], minlength=len(scored.sequences))[rows],
-        }
+    return table.rename(columns={"id": "protein"}).assign(
+        **{name: described[name].array for name in ("donor", "identity", "coverage", "evalue")},
+        donors=support,
+        hits=np.bincount(hits["query"], minlength=len(ids))[rows],
     )
 
 

@@ -3,23 +3,26 @@
 import shutil
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ontotail.dataset import Dataset, Scores
+from ontotail.dataset import Dataset
 from ontotail.formats.files import write_npz
 from ontotail.methods.donors import donors_and_queries
 from ontotail.methods.kernel import in_directions
-from ontotail.metrics import binned, ranking
 from ontotail.metrics.cafa import Cafa
-from ontotail.metrics.calibration import calibration
+from ontotail.metrics.evaluation import evaluate
 from ontotail.ontology import Dag
 from ontotail.prediction.manifest import Manifest
 from ontotail.prediction.stored_donors import save_donors
 from ontotail.prediction.thresholds import validation_curve
+from ontotail.scores import Scores, TiledScores
+
+_MOST_CELLS = 60_000_000
 
 
 def write_parts(
@@ -55,26 +58,26 @@ def write_parts(
     return described | {"donors": {"own": len(donors) - references, "reference": references}}
 
 
-def validation(dataset: Dataset, scores: Scores) -> Manifest:
-    """The thresholds, and the figures for the card."""
-    rows, terms = dataset.rows("valid"), pd.Index(scores.labels)
-    once = np.ones((len(rows), 1), np.int32)
-    truth, positives = dataset.truth[rows], dataset.labels["train_positives"].to_numpy()
-    values = np.ascontiguousarray(scores.scores[:, : len(positives)])
-    measures = [
-        *binned.by_frequency(ranking.per_label(values, truth, once), truth, positives, once),
-        *binned.pooled(values, truth, once),
-        *Cafa(dataset, "valid", terms).measures(scores.scores, once),
-        *calibration(values, truth, once),
-    ]
+def validation(dataset: Dataset, stored: Scores | TiledScores) -> Manifest:
+    """The thresholds, and the figures for the card, from the first validation instances."""
+    terms, most = pd.Index(stored.labels), max(_MOST_CELLS // len(stored.labels), 1)
+    blocks = takewhile(lambda block: block[0].start < most, stored.by_instances(len(terms)))
+    values = np.concatenate([block[:most] for _, block in blocks])
+    rows = dataset.rows("valid")[: len(values)]
+    scores, once = (
+        Scores(stored.ids[: len(rows)], stored.labels, values),
+        np.ones((len(rows), 1), "i"),
+    )
+    measures = evaluate(dataset, scores, rows, once).measures
     figures = [
         {"of": m.namespace or m.bin, "metric": m.metric, "value": round(float(m.samples[0]), 4)}
-        for m in measures
+        for m in [*measures, *Cafa(dataset, rows, terms).measures(values, once)]
         if m.table != "reliability" and np.isfinite(m.samples[0])
     ]
-    dag = Dag.from_edges(terms, dataset.edges)
-    curve = validation_curve(scores.scores, dataset.carried(terms)[rows], dag)
+    curve = validation_curve(
+        values, dataset.carried(terms)[rows], Dag.from_edges(terms, dataset.edges)
+    )
     return {
-        "validation": {"proteins": len(rows), "figures": figures},
+        "validation": {"instances": len(rows), "figures": figures},
         "thresholds": curve.to_dict("records"),
     }

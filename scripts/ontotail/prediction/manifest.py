@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ontotail.checksums import sha256
+from ontotail.checksums import files_in, sha256
 from ontotail.errors import InputError
 
 # Raise it with any change to the files, or to how scores follow from them, and keep reading the
@@ -17,8 +17,7 @@ Manifest = dict[str, Any]
 
 def sealed(folder: Path, described: Manifest) -> Manifest:
     """The manifest, for the files that are in `folder` now."""
-    files = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
-    checksums = {path.relative_to(folder).as_posix(): sha256(path) for path in files}
+    checksums = {path.relative_to(folder).as_posix(): sha256(path) for path in files_in(folder)}
     manifest = {"format": FORMAT, **described, "files": checksums}
     return manifest | {"sha256": _digest(manifest)}
 

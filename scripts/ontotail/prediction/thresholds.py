@@ -1,4 +1,4 @@
-"""What each threshold gave on validation proteins, and the choice of one."""
+"""What each threshold gave on validation data, and the choice of one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,14 +47,14 @@ class Selection:
 
     threshold: float
     ancestors: bool  # or only the most specific terms
-    precision: float | None  # of such calls on validation proteins, where that is known
+    precision: float | None  # of such calls on validation data, where that is known
 
     def describe(self) -> str:
         terms = "terms" if self.ancestors else "the most specific terms"
         text = f"{terms} that score {self.threshold:g} or more"
         if self.precision is None:
             return text
-        return f"{text}; on validation proteins, {self.precision:.0%} of such calls were annotated"
+        return f"{text}; on validation data, {self.precision:.0%} of such calls were right"
 
 
 def select(

@@ -1,6 +1,9 @@
 """What readers see in place of the names used in files."""
 
-from ontotail.methods.registry import METHODS
+from collections.abc import Mapping
+from typing import Any
+
+from ontotail.methods.registry import DISEASE_METHODS, METHODS
 
 METRIC_NAMES = {
     "auroc": "AUROC",
@@ -15,4 +18,12 @@ METRIC_NAMES = {
 
 
 def model_name(model: str) -> str:
-    return METHODS[model].title if model in METHODS else model
+    known = METHODS | DISEASE_METHODS
+    return known[model].title if model in known else model
+
+
+def data_note(config: Mapping[str, Any]) -> str:
+    """What a reader of any figure must know of its data."""
+    if config["task"] == "protein":
+        return f"{'With' if config['data'].get('references') else 'No'} reference proteomes"
+    return "Simulated claims" if config["data"]["simulated_patients"] else ""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ontotail.report import paper
 from ontotail.report.html import TEMPLATES
-from ontotail.report.names import model_name
+from ontotail.report.names import data_note, model_name
 from ontotail.report.typeset import difference_table, model_table
 
 
@@ -28,14 +28,15 @@ def render(
     return TEMPLATES.get_template("report.html").render(
         config=config,
         seeds=config["seed"] if isinstance(config["seed"], list) else None,
-        proteins=kept["instances"] - references,
+        instances=kept["instances"] - references,
+        note=data_note(config),
         references=references,
         labels=kept["terms"],
         paper_proteins=paper.PROTEINS if published is not None else None,
         binned=model_table(tables["binned"], paper=published),
         micro=model_table(tables["micro"], paper=published),
-        cafa=model_table(tables["cafa"], "Namespace"),
-        identity=model_table(tables["identity"], "Identity"),
+        cafa="cafa" in tables and model_table(tables["cafa"], "Namespace"),
+        identity="identity" in tables and model_table(tables["identity"], "Identity"),
         calibration=model_table(tables["calibration"], "Scores"),
         last_model=model_name(models[-1]),
         differences=[

@@ -1,27 +1,65 @@
-"""The paper's Figures 3 and 4, and the other line plots."""
+"""The paper's Figures 2 to 4, and the other line plots."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import (
+    MaxNLocator,
+    MultipleLocator,
+    NullFormatter,
+    PercentFormatter,
+    StrMethodFormatter,
+)
 
 from ontotail.report.names import METRIC_NAMES, model_name
-from ontotail.report.style import BLUE, GREY, line_styles
+from ontotail.report.style import BLUE, GREY, RED, line_styles
 
 _MOST_BANDS = 4  # with more models than this, only the last gets a band
 
 
 def binned_metrics(binned: pd.DataFrame) -> Figure:
     """Figure 3: each model's mean per-label metric against the label's frequency."""
-    centres = {name: sum(map(int, name.split("-"))) / 2 for name in binned["bin"]}
+    centres = bin_centres(binned)
     figure = _two_metrics(binned, centres)
     for axes in figure.axes:
-        axes.set(xscale="log", xlabel="Training positives of the label")
-        axes.set_xlim(min(centres.values()) / 1.3, max(centres.values()) * 1.3)
-        axes.set_xticks(list(centres.values()), [name.replace("-", "–\n") for name in centres])
-        axes.minorticks_off()
+        frequency_axis(axes, centres)
+    return figure
+
+
+def bin_centres(binned: pd.DataFrame) -> dict[str, float]:
+    return {name: sum(map(int, name.split("-"))) / 2 for name in binned["bin"]}
+
+
+def frequency_axis(axes: Axes, centres: Mapping[str, float]) -> None:
+    axes.set(xscale="log", xlabel="Training positives of the label")
+    axes.set_xlim(min(centres.values()) / 1.3, max(centres.values()) * 1.3)
+    axes.set_xticks(list(centres.values()), [name.replace("-", "–\n") for name in centres])
+    axes.minorticks_off()
+
+
+def timeline(history_months: Sequence[int], label_months: int) -> Figure:
+    """Figure 2: the bins of history, and the label window."""
+    figure = Figure(figsize=(7.2, 1.35), layout="constrained")
+    axes, start = figure.subplots(), -sum(history_months)
+    for months in (*history_months, label_months):
+        axes.barh(
+            0, months, left=start, color=BLUE if start < 0 else RED, edgecolor="white", lw=1.5
+        )
+        axes.text(start + months / 2, 0, str(months), ha="center", va="center", color="white")
+        start += months
+    for middle, name in (
+        (-sum(history_months) / 2, "History: input"),
+        (label_months / 2, "Labels"),
+    ):
+        axes.text(middle, 0.5, name, ha="center")
+    axes.set(yticks=[], ylim=(-0.5, 0.9), xlabel="Months from the index date")
+    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 3, 6]))
+    axes.xaxis.set_minor_locator(MultipleLocator(1))
+    axes.spines["left"].set_visible(False)
+    axes.grid(False)
     return figure
 
 
@@ -40,23 +78,31 @@ def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float]) -> Figure:
     styles = line_styles(table["model"])
     columns = 4 if len(styles) <= _MOST_BANDS else 3
     figure = Figure(figsize=(7.2, 3.0 + 0.2 * -(-len(styles) // columns)), layout="constrained")
-    banded = list(styles) if len(styles) <= _MOST_BANDS else list(styles)[-1:]
     for axes, metric in zip(figure.subplots(1, 2), table["metric"].unique(), strict=True):
-        for model, style in styles.items():
-            rows = table[(table["metric"] == metric) & (table["model"] == model)]
-            x = rows["bin"].map(positions)
-            axes.plot(x, rows["value"], **style)
-            if model in banded:
-                axes.fill_between(x, rows["low"], rows["high"], fc=style["color"], alpha=0.13)
+        banded = draw_metric(axes, table[table["metric"] == metric], positions, styles)
         axes.set_ylabel(METRIC_NAMES[metric])
-        if rows["value"].isna().all():
-            note = "No label in these bins\nhas a test positive"
-            axes.text(0.5, 0.5, note, ha="center", va="center", transform=axes.transAxes)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     spread = "lowest to highest seed" if "seeds" in table else "95% bootstrap interval"
     whose = "Bands" if len(banded) == len(styles) else f"Band, for {styles[banded[0]]['label']}"
     figure.supxlabel(f"{whose}: {spread}", fontsize=7, color=GREY)
     return figure
+
+
+def draw_metric(
+    axes: Axes, table: pd.DataFrame, positions: Mapping[str, float], styles: Mapping[str, Any]
+) -> list[str]:
+    """A line for each model. Returns those that got a band too."""
+    models = list(table["model"].unique())
+    banded = models if len(models) <= _MOST_BANDS else models[-1:]
+    for model, rows in table.groupby("model", sort=False):
+        x, style = rows["bin"].map(positions), styles[str(model)]
+        axes.plot(x, rows["value"], **style)
+        if model in banded:
+            axes.fill_between(x, rows["low"], rows["high"], fc=style["color"], alpha=0.13)
+    if table["value"].isna().all():
+        note = "No label in these bins\nhas a test positive"
+        axes.text(0.5, 0.5, note, ha="center", va="center", transform=axes.transAxes)
+    return banded
 
 
 def reliability(table: pd.DataFrame) -> Figure:
@@ -67,7 +113,7 @@ def reliability(table: pd.DataFrame) -> Figure:
     for model, style in line_styles(table["model"]).items():
         points = table[table["model"] == model].pivot(index="bin", columns="metric", values="value")
         axes.plot("predicted", "observed", data=points.dropna(), **style)
-    axes.set(xlabel="Mean score", ylabel="Share of pairs that are annotated", aspect="equal")
+    axes.set(xlabel="Mean score", ylabel="Share of pairs that are positive", aspect="equal")
     axes.legend(loc="center left", bbox_to_anchor=(1.03, 0.5))
     return figure
 

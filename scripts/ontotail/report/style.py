@@ -16,6 +16,7 @@ from ontotail.report.names import model_name
 BLUE, RED, GREY = "#0072B2", "#D55E00", "#666666"
 _LINES = {
     "blast": (GREY, "v"),
+    "logistic": (GREY, "v"),
     "flat": (BLUE, "s"),
     "weighted": ("#009E73", "^"),
     "bayesian": (RED, "o"),

@@ -29,16 +29,18 @@ def choose_term(dataset: Dataset, wanted: str | None) -> str:
         if wanted.upper() not in (ids := dataset.labels.index.str.upper()):
             raise OntotailError(f"report.term: {wanted} is not among the terms in labels.tsv")
         return str(dataset.labels.index[ids == wanted.upper()][0])
+    dag, size = Dag.from_edges(dataset.with_ancestors, dataset.edges), len(dataset.labels)
     candidates = dataset.labels.assign(
-        one_parent=dataset.dag.parents.sum(axis=1) < 2,
-        misfit=abs(dataset.dag.ancestors.sum(axis=1) - 9),
+        one_parent=dag.parents.sum(axis=1)[:size] < 2,
+        misfit=abs(dag.ancestors.sum(axis=1)[:size] - 9),
     )
     return str(candidates.sort_values(["one_parent", "misfit", "train_positives", "id"]).index[0])
 
 
 def term_with_ancestors(dataset: Dataset, term: str) -> Figure:
-    labels = dataset.labels
-    labels = labels.iloc[dataset.dag.ancestors[[labels.index.get_loc(term)]].indices]
+    labels = dataset.terms.loc[dataset.with_ancestors]
+    dag = Dag.from_edges(labels.index, dataset.edges)
+    labels = labels.iloc[dag.ancestors[[labels.index.get_loc(term)]].indices]
     captions = labels["train_positives"].map("n = {:,}".format)
     return ancestor_graph(labels.assign(caption=captions), dataset.edges, term)
 

@@ -1,7 +1,7 @@
 """The paper's Tables 1 and 2, laid out once and written as TSV, Markdown and LaTeX."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -26,6 +26,18 @@ class Table:
     stubs: list[str]  # headings of the columns that name a row
     columns: list[str]
     rows: list[tuple[list[str], list[Cell]]]
+
+    @classmethod
+    def stacked(cls, tables: Mapping[str, "Table"]) -> "Table":
+        """Runs, one under the other. A model that a run lacks is left empty."""
+        columns = list(dict.fromkeys(name for table in tables.values() for name in table.columns))
+        rows = [
+            ([run, *stubs], [own.get(name, Cell("")) for name in columns])
+            for run, table in tables.items()
+            for stubs, cells in table.rows
+            for own in [dict(zip(table.columns, cells, strict=True))]
+        ]
+        return cls(["Run", *next(iter(tables.values())).stubs], columns, rows)
 
     def text(self, escape: Callable[[str], str] = str, bold: str = "{}") -> list[list[str]]:
         def show(cell: Cell) -> str:

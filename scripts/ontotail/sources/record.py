@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ontotail.checksums import sha256
+from ontotail.checksums import files_in, sha256
 from ontotail.errors import InputError
 from ontotail.formats.files import open_text
 
@@ -19,7 +19,7 @@ _HEADER_LINE = re.compile(
 def describe(path: Path, source: str, release: str | None = None) -> dict[str, Any]:
     """A dated folder can hold an older file, so the file's own header is kept beside `release`."""
     stated = []
-    # Embeddings are not text. Any other file that cannot be read is reported by its reader.
+    # Not every input is text. One that should be, and cannot be read, is reported by its reader.
     with suppress(InputError), open_text(path) as text:
         stated = [match for line in islice(text, 100) if (match := _HEADER_LINE.match(line))]
     header = {match[1].lower(): match[2].strip() for match in reversed(stated)}
@@ -28,5 +28,5 @@ def describe(path: Path, source: str, release: str | None = None) -> dict[str, A
         "release": release or next((header[key] for key in _RELEASE_KEYS if key in header), None),
         "header": header,
         "sha256": sha256(path),
-        "bytes": path.stat().st_size,
+        "bytes": sum(file.stat().st_size for file in files_in(path)),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ontotail.dataset import Dataset
@@ -38,16 +39,9 @@ def label_instances(
     dag = Dag.from_edges(terms, edges)
     truth = dag.propagate(incidence(direct["id"], direct["label"], ids, terms))
     training = truth[(split == "train").to_numpy()]
-    positives = training.sum(axis=0)
-    described = ontology.terms.assign(
-        train_positives=positives, information=dag.information_accretion(training)
+    described = described_terms(
+        ontology.terms, dag, training.sum(axis=0), dag.with_all_parents(training)
     )
-    labels = described.loc[positives >= min_positives, ["name", "namespace", "train_positives"]]
-    if labels.empty:
-        raise OntotailError(
-            f"no term has {min_positives} training positives (the most is {positives.max()}); "
-            "bring more annotations or lower labels.min_positives"
-        )
     rows, columns = truth.nonzero()
     annotations = pd.DataFrame(
         {
@@ -57,10 +51,31 @@ def label_instances(
     )
     for name, count in split.value_counts().items():
         summary.add("instances", "kept", count, str(name))
-    used = int((truth.sum(axis=0) > 0).sum())
     summary.add("propagated pairs", "kept", truth.nnz)
-    summary.add("terms", "annotated", used)
-    summary.add("terms", "dropped", used - len(labels), f"under {min_positives} training positives")
-    summary.add("terms", "kept", len(labels))
+    labels = vocabulary(described[truth.sum(axis=0) > 0], min_positives, summary)
     instances = pd.DataFrame({"split": split.to_numpy()}, index=ids)
     return Dataset(folder, instances, labels, described, edges, annotations)
+
+
+def described_terms(
+    terms: pd.DataFrame, dag: Dag, positives: np.ndarray, eligible: np.ndarray
+) -> pd.DataFrame:
+    information = dag.information_accretion(positives, eligible)
+    return terms.assign(train_positives=positives, information=information)
+
+
+def vocabulary(annotated: pd.DataFrame, min_positives: int, summary: Summary) -> pd.DataFrame:
+    """Those of the described terms that have enough training positives."""
+    positives = annotated["train_positives"]
+    labels = annotated.loc[positives >= min_positives, ["name", "namespace", "train_positives"]]
+    if labels.empty:
+        most = max(positives, default=0)
+        raise OntotailError(
+            f"no term has {min_positives} training positives (the most is {most}); "
+            "bring more annotations or lower labels.min_positives"
+        )
+    rare = len(annotated) - len(labels)
+    summary.add("terms", "annotated", len(annotated))
+    summary.add("terms", "dropped", rare, f"under {min_positives} training positives")
+    summary.add("terms", "kept", len(labels))
+    return labels

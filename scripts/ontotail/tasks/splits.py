@@ -72,7 +72,13 @@ def _sizes(instances: int, valid: float, test: float) -> list[int]:
 
 def _shuffled(ids: pd.Index, seed: int) -> np.ndarray:
     """An order by a hash of seed and id, in which the order of a file plays no part."""
-    return np.argsort([hashlib.sha256(f"{seed}:{name}".encode()).hexdigest() for name in ids])
+    lots = (hashlib.sha256(f"{seed}:{name}".encode()).digest()[:8] for name in ids)
+    return np.fromiter(map(int.from_bytes, lots), np.uint64).argsort(kind="stable")
+
+
+def sampled(ids: pd.Index, seed: int, share: float) -> np.ndarray:
+    """A random `share` of `ids`, as a mask. A larger share holds a smaller."""
+    return _shuffled(ids, seed).argsort() < round(share * len(ids))
 
 
 def file_split(ids: pd.Index, path: Path, summary: Summary) -> pd.Series:

@@ -23,4 +23,7 @@ class Summary:
         return table[wanted]
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.rows, columns=["item", "outcome", "reason", "count"])
+        """Counts of the same thing, as shards give them, are added."""
+        rows = pd.DataFrame(self.rows, columns=["item", "outcome", "reason", "count"])
+        totals = rows.groupby(["item", "outcome", "reason"], sort=False, as_index=False).sum()
+        return totals.iloc[pd.factorize(totals["item"])[0].argsort(kind="stable")]

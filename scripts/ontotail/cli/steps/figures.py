@@ -4,7 +4,7 @@ import argparse
 import json
 
 from ontotail.cli.steps.common import paths
-from ontotail.dataset import REFERENCE, Dataset
+from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json
 from ontotail.formats.tables import read_tsv
 from ontotail.report import plots, style, subgraph
@@ -26,10 +26,12 @@ def run(args: argparse.Namespace) -> None:
         "figure3_binned": plots.binned_metrics(tables["binned"]),
         "figure4_frequency": plots.label_frequency(dataset.labels["train_positives"]),
         "learning_curves": plots.learning_curves(trainings),
-        "by_identity": plots.by_identity(tables["identity"]),
         "reliability": plots.reliability(tables["reliability"]),
     }
-    used = "With" if len(dataset.rows(REFERENCE)) else "No"
+    if "identity" in tables:
+        figures["by_identity"] = plots.by_identity(tables["identity"])
+    if months := args.settings["months"]:
+        figures["figure2_timeline"] = plots.timeline(*months)
     for name, figure in figures.items():
-        style.footnote(figure, f"{used} reference proteomes")
+        style.footnote(figure, args.settings["note"])
         style.save(figure, args.folder / name, args.settings["dpi"])

@@ -7,10 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from ontotail.cli.steps.common import paths, software
-from ontotail.dataset import HELD_OUT, Dataset, Scores
+from ontotail.dataset import HELD_OUT, Dataset
 from ontotail.errors import Diverged
 from ontotail.formats.files import read_json, write_json
 from ontotail.methods.job import Fitted, Job
+from ontotail.scores import Scores
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

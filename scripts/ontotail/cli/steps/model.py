@@ -2,15 +2,17 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 from ontotail.cli.steps.common import aligner_version, paths
-from ontotail.dataset import Dataset, Scores
+from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json, write_json, write_text
 from ontotail.prediction.export import validation, write_parts
-from ontotail.prediction.manifest import sealed
+from ontotail.prediction.manifest import Manifest, sealed
 from ontotail.report import card
+from ontotail.scores import open_scores
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +31,13 @@ def run(args: argparse.Namespace) -> None:
         args.folder, dataset, read_json(args.record), networks, args.esm
     )
     manifest["search"]["version"] = aligner_version(args.aligner)
+    finish(args.folder, manifest, args.inputs, evaluated, args.scores)
+
+
+def finish(
+    folder: Path, manifest: Manifest, inputs: Sequence[Path], evaluated: Dataset, scores: Path
+) -> None:
+    """Add what every task's model has: its inputs, thresholds, checksums and card."""
     # A model is passed on, so it names its files without the folders that they lay in.
     manifest["inputs"] = {
         path.stem: {
@@ -36,9 +45,9 @@ def run(args: argparse.Namespace) -> None:
             "release": record["release"],
             "sha256": record["sha256"],
         }
-        for path in args.inputs
+        for path in inputs
         for record in [read_json(path)]
     }
-    manifest |= validation(evaluated, Scores.load(args.scores))
-    write_json(args.folder / "model.json", sealed(args.folder, manifest))
-    write_text(args.folder / "README.md", card.render(manifest))
+    manifest |= validation(evaluated, open_scores(scores))
+    write_json(folder / "model.json", sealed(folder, manifest))
+    write_text(folder / "README.md", card.render(manifest))

@@ -9,18 +9,20 @@ from ontotail.formats.files import read_json, write_json
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "inputs", "trainings", many=True)
-    paths(parser, "proteins", "aligner", "evaluation", "provenance")
+    paths(parser, "trainings", many=True)
+    paths(parser, "task", "evaluation", "provenance")
+    parser.add_argument("--inputs", type=Path, nargs="*", default=[])
+    parser.add_argument("--aligner", type=Path, nargs="?")
     parser.add_argument("--embedding", type=Path, nargs="?")
     parser.add_argument("--run", type=json.loads, required=True, help="version, commit, config")
 
 
 def run(args: argparse.Namespace) -> None:
-    proteins = read_json(args.proteins)
+    task = read_json(args.task)
     tool = args.run["config"]["search"]["tool"]
     software = {
-        "dataset": proteins["software"],
-        "search": {tool: aligner_version(args.aligner)},
+        "dataset": task["software"],
+        **({"search": {tool: aligner_version(args.aligner)}} if args.aligner else {}),
         **({"embed": read_json(args.embedding)["software"]} if args.embedding else {}),
         **{
             f"train {record['model']}": record["software"] | record.get("hardware", {})
@@ -29,5 +31,5 @@ def run(args: argparse.Namespace) -> None:
         "evaluate": read_json(args.evaluation)["software"],
     }
     inputs = {path.name.partition(".")[0]: read_json(path) for path in args.inputs}
-    recorded = {"inputs": inputs, "taxon": proteins["taxon"], "software": software}
+    recorded = {"inputs": inputs, "taxon": task["taxon"], "software": software}
     write_json(args.provenance, {"format": 1, **args.run, **recorded})

@@ -18,5 +18,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     models = {path.stem: Evaluation.load(path) for path in args.evaluations}
     for name, table in result_tables(Dataset.load(args.dataset), models).items():
-        write_tsv(args.folder / f"{name}.tsv", table)
+        if len(table) or name == "differences":
+            write_tsv(args.folder / f"{name}.tsv", table)
     write_json(args.record, {"software": software()})

@@ -1,0 +1,129 @@
+# Split the patients, featurise each shard, and save the model.
+#
+# In:  results/patients/
+# Out: RUN/dataset/, RUN/model/
+
+
+rule cohort:
+    input:
+        timelines=collect(rules.timelines.output.timelines, shard=PATIENT_SHARDS),
+        records=[TASK_RECORD, *collect(rules.timelines.output.record, shard=PATIENT_SHARDS)],
+        hierarchy=rules.hierarchy.output.edges,
+    output:
+        tables=dataset_files(),
+        annotations="{run}/dataset/annotations.tsv.gz",
+        summary="{run}/dataset/summary.tsv",
+        described="{run}/dataset/shards.json",
+        splits="{run}/dataset/splits.npz",
+    log:
+        "{run}/logs/cohort.log",
+    benchmark:
+        "{run}/benchmarks/cohort.tsv"
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1200, 2),
+        runtime=scaled(10, 0.03),
+    params:
+        ontotail=ontotail,
+        folder=output_folder,
+        settings=lambda wildcards: json.dumps(
+            {
+                "seed": RUNS[wildcards.run],
+                "bins": len(COHORT["history_months"]),
+                "min_positives": config["labels"]["min_positives"],
+                **{key: config["split"][key] for key in ("valid", "test")},
+                **{key: COHORT[key] for key in ("training_share", "target_depth")},
+            }
+        ),
+        code=code("cohort"),
+    shell:
+        r"""
+        {params.ontotail} cohort \
+            --timelines {input.timelines:q} \
+            --records {input.records:q} \
+            --hierarchy {input.hierarchy:q} \
+            --settings {params.settings:q} \
+            --folder {params.folder:q} \
+            2>&1 | tee {log:q}
+        """
+
+
+rule featurise:
+    input:
+        timelines=rules.timelines.output.timelines,
+        hierarchy=rules.hierarchy.output.edges,
+        described=rules.cohort.output.described,
+        splits=rules.cohort.output.splits,
+    output:
+        shard="{run}/dataset/shards/{shard}.npz",
+    log:
+        "{run}/logs/featurise/{shard}.log",
+    benchmark:
+        "{run}/benchmarks/featurise/{shard}.tsv"
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(lambda input: 800 + 30 * size_mb([input.timelines, input.hierarchy])),
+        runtime=scaled(5, 0.02),
+    params:
+        ontotail=ontotail,
+        code=code("featurise"),
+    shell:
+        r"""
+        {params.ontotail} featurise \
+            --timelines {input.timelines:q} \
+            --hierarchy {input.hierarchy:q} \
+            --described {input.described:q} \
+            --splits {input.splits:q} \
+            --shard {output.shard:q} \
+            2>&1 | tee {log:q}
+        """
+
+
+rule patient_model:
+    input:
+        dataset=dataset_files(),
+        described=rules.cohort.output.described,
+        hierarchy=rules.hierarchy.output.edges,
+        scores="{run}/scores/bayesian.valid.npz",
+        weights="{run}/training/bayesian.safetensors",
+        record="{run}/training/bayesian.json",
+        inputs=records(*INPUTS.kinds),
+    output:
+        folder=directory("{run}/model"),
+    log:
+        "{run}/logs/patient_model.log",
+    benchmark:
+        "{run}/benchmarks/patient_model.tsv"
+    conda:
+        "../envs/metrics.yaml"
+    threads: 1
+    resources:
+        mem_mb=STREAMING_MEMORY,
+        runtime=scaled(10),
+    params:
+        ontotail=ontotail,
+        dataset=input_folder("dataset"),
+        settings=lambda wildcards: json.dumps(
+            {
+                **model_card(wildcards),
+                "simulated": bool(SIMULATED),
+                "cohort": {key: COHORT[key] for key in TIMELINE_SETTINGS},
+            }
+        ),
+        code=code("patient_model", "report/templates/card.md"),
+    shell:
+        r"""
+        {params.ontotail} patient_model \
+            --dataset {params.dataset:q} \
+            --hierarchy {input.hierarchy:q} \
+            --scores {input.scores:q} \
+            --weights {input.weights:q} \
+            --inputs {input.inputs:q} \
+            --settings {params.settings:q} \
+            --folder {output.folder:q} \
+            2>&1 | tee {log:q}
+        """

@@ -1,0 +1,57 @@
+"""Put several runs side by side: Figure 3 with a column for each, and their Tables 1 and 2."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from ontotail.errors import InputError, OntotailError
+
+
+def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    parser.add_argument("runs", type=Path, nargs="+", metavar="RUN", help="a results folder")
+    parser.add_argument("--names", nargs="+", metavar="NAME", help="default: the folders' names")
+    parser.add_argument(
+        "--output",
+        "-o",
+        type=Path,
+        default="comparison",
+        metavar="DIR",
+        help="default: %(default)s",
+    )
+    args = parser.parse_args(argv)
+    folders = [run / "results" if (run / "results").is_dir() else run for run in args.runs]
+    names = args.names or [_name(folder.resolve()) for folder in folders]
+    if not len(set(names)) == len(names) == len(folders):
+        raise OntotailError("give each run a name of its own, with --names")
+    for folder in folders:
+        if not (folder / "provenance.json").is_file():
+            raise InputError(folder, "is not the results folder of a finished run")
+
+    import pandas as pd
+
+    from ontotail.formats.files import read_json, write_text
+    from ontotail.formats.tables import read_tsv, write_tsv
+    from ontotail.report import style
+    from ontotail.report.comparison import side_by_side
+    from ontotail.report.names import data_note
+    from ontotail.report.typeset import Table, model_table
+
+    titles = [
+        f"{name}\n{data_note(read_json(folder / 'provenance.json')['config'])}".strip()
+        for name, folder in zip(names, folders, strict=True)
+    ]
+    for name, source in (("table1", "binned"), ("table2", "micro")):
+        tables = [read_tsv(folder / "tables" / f"{source}.tsv") for folder in folders]
+        runs = dict(zip(titles, tables, strict=True))
+        if source == "binned":
+            style.save(side_by_side(runs), args.output / "figure3", 200)
+        flat = {title.replace("\n", ": "): table for title, table in runs.items()}
+        write_tsv(args.output / f"{name}.tsv", pd.concat(flat, names=["run"]).reset_index(level=0))
+        table = Table.stacked({title: model_table(table) for title, table in flat.items()})
+        write_text(args.output / f"{name}.md", table.markdown())
+        write_text(args.output / f"{name}.tex", table.latex())
+    print(f"Wrote figure3, table1 and table2 in {args.output}")
+
+
+def _name(folder: Path) -> str:
+    return folder.parent.name if folder.name == "results" else folder.name

@@ -1,0 +1,121 @@
+"""Tables too large to hold, read by Arrow a batch at a time. Messages quote no cell."""
+
+import csv
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+from xopen import xopen
+
+from ontotail.errors import InputError
+from ontotail.formats.files import first_line, open_text
+from ontotail.formats.user_tables import Names, column_named, find_header
+
+_ROWS = 1_000_000
+_BYTES = 32 << 20
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+_NO_DATE = ("", "NA", "N/A", "NAN", "NAT", "NULL", "NONE", "\\N")
+_YEAR_FIRST = r"^(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d)(?:\.0)?)(?:$|[T ])"
+_MONTH_NAMED = ("%d%b%Y", "%d-%b-%Y", "%d %b %Y")
+
+
+def read_batches(
+    path: Path, required: Names, optional: Names | None = None
+) -> Iterator[pd.DataFrame]:
+    """The named columns as categories of stripped text, by line (or by row, in Parquet).
+
+    As in `read_table`, the names give each column's other headers, and empty rows are not data.
+    """
+    names = {**required, **(optional or {})}
+    parquet = path.suffix.lower() in (".parquet", ".pq")
+    start, batches = (_parquet if parquet else _delimited)(path, required, names)
+    for batch in batches:
+        columns = {name: _categories(batch[name]) for name in batch.schema.names}
+        table = pd.DataFrame(columns, index=pd.RangeIndex(start, start := start + len(batch)))
+        yield table[(table != "").any(axis=1)]
+
+
+def _categories(column: pa.Array) -> pd.Categorical:
+    if pa.types.is_timestamp(column.type):  # the date on the clock where it was recorded
+        column = (pc.local_timestamp(column) if column.type.tz else column).cast(pa.date32())
+    values = column.dictionary_encode()
+    texts = values.dictionary.cast(pa.string()).to_pandas().fillna("").str.strip()
+    codes, distinct = pd.factorize(pd.concat([texts, pd.Series([""])]))
+    return pd.Categorical.from_codes(codes[values.indices.fill_null(len(texts))], distinct)
+
+
+def _parquet(path: Path, required: Names, names: Names) -> tuple[int, Iterator[pa.RecordBatch]]:
+    try:
+        file = pq.ParquetFile(path)
+    except pa.ArrowInvalid:
+        raise InputError(path, "is not a whole Parquet file") from None
+    found = [
+        (name, field) for field in file.schema_arrow if (name := column_named(field.name, names))
+    ]
+    for name in names:
+        fields = [field for meant, field in found if meant == name]
+        if len(fields) > 1 or (not fields and name in required):
+            raise InputError(path, f"needs one column for the {name}, and has {len(fields)}")
+        if name == "code" and fields and pa.types.is_primitive(fields[0].type):
+            raise InputError(path, "stores codes as numbers, which loses their zeros; use text")
+    batches = file.iter_batches(_ROWS, columns=[field.name for _, field in found])
+    return 1, (batch.rename_columns([name for name, _ in found]) for batch in batches)
+
+
+def _delimited(path: Path, required: Names, names: Names) -> tuple[int, Iterator[pa.RecordBatch]]:
+    first_line(path)
+    line, delimiter, header = find_header(path, required, names)
+    wanted = [name for name in header if name]
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        columns = [name or str(number) for number, name in enumerate(header)]
+        try:
+            with xopen(path, "rb", threads=0) as file:
+                yield from pyarrow.csv.open_csv(
+                    file,
+                    pyarrow.csv.ReadOptions(
+                        block_size=_BYTES, skip_rows=line, column_names=columns
+                    ),
+                    pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+                    pyarrow.csv.ConvertOptions(
+                        column_types=dict.fromkeys(wanted, _TEXT), include_columns=wanted
+                    ),
+                )
+        except (pa.ArrowInvalid, EOFError, OSError):  # Arrow's own message quotes the row
+            _find_fault(path, line, delimiter, len(header))
+
+    return line + 1, batches()
+
+
+def _find_fault(path: Path, header: int, delimiter: str, width: int) -> None:
+    """Returns only if there is no row at all."""
+    with open_text(path) as text:
+        rows = csv.reader(islice(text, header, None), delimiter=delimiter)
+        for cells in rows:
+            if cells and len(cells) != width:
+                cause = f"has {len(cells)} cells, but the header has {width}"
+                raise InputError(path, cause, header + rows.line_num)
+    if rows.line_num:
+        raise InputError(path, "cannot be read as a table; check its quotation marks")
+
+
+def parse_dates(column: pd.Series, path: Path, layout: str | None = None) -> pd.Series:
+    """Dates with no time of day. With no `layout`, only forms that cannot be misread are taken."""
+    texts = pd.Series(column.cat.categories).str.upper()
+    if layout:
+        dates = pd.to_datetime(texts, format=layout, errors="coerce", exact=False)
+    else:
+        parts = texts.str.extract(_YEAR_FIRST)
+        iso = parts[0] + "-" + parts[1].fillna(parts[3]) + "-" + parts[2].fillna(parts[4])
+        dates = pd.to_datetime(iso, format="%Y-%m-%d", errors="coerce")
+        for named in _MONTH_NAMED:
+            dates = dates.fillna(pd.to_datetime(texts[dates.isna()], format=named, errors="coerce"))
+    if (unread := (dates.isna() & ~texts.isin(_NO_DATE)).to_numpy()[column.cat.codes]).any():
+        cause = f"has a date that is not like {layout or '2014-03-31'}; see cohort.date_format"
+        raise InputError(path, cause, int(column.index[unread.argmax()]))
+    return pd.Series(dates.dt.normalize().to_numpy("M8[s]")[column.cat.codes], column.index)

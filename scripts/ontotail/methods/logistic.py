@@ -1,0 +1,102 @@
+"""The paper's disease baseline: an L2 logistic regression for each code, on its own.
+
+A patient is the set of codes in the whole history and the metadata. Each regression sees ten
+negatives for a positive, and chooses its penalty by cross-validation.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import StratifiedKFold
+
+from ontotail.dataset import HELD_OUT, Dataset
+from ontotail.methods.job import Fitted, Job
+from ontotail.shards import Shards, merged_rows
+
+NEGATIVES = 10
+PENALTIES = (1000.0, 100.0, 10.0, 1.0, 0.1)
+_FOLDS = 3
+_POOL = 30_000  # random training patients, from whom all regressions draw their negatives
+_AT_ONCE = 1024
+
+
+def fit(dataset: Dataset, job: Job) -> Fitted:
+    shards, chance = Shards(dataset.folder), np.random.default_rng(job.seed)
+    training, positives = dataset.rows("train"), dataset.labels["train_positives"].to_numpy()
+    x, carriers, pool = _sample(shards, training, positives, job.settings["max_positives"], chance)
+    # The sample has far more positives than the population, which only the intercept feels.
+    bias = logit((positives + 0.5) / (len(training) + 1))
+    weights, penalties = np.zeros((shards.features, len(positives)), np.float32), []
+    for label in range(len(positives)):
+        ill = carriers.indices[carriers.indptr[label] : carriers.indptr[label + 1]]
+        well = chance.permutation(np.setdiff1d(pool, ill))[: NEGATIVES * len(ill)]
+        ill = chance.permutation(ill)[: job.settings["max_positives"]]
+        well = well[: NEGATIVES * len(ill)]
+        if min(len(ill), len(well)) >= _FOLDS:
+            y = np.arange(len(ill) + len(well)) < len(ill)
+            weights[:, label], shift, penalty = regression(x[np.concatenate([ill, well])], y)
+            bias[label] += shift - logit(y.mean())
+            penalties.append(penalty)
+
+    def scores(split: str) -> Iterator[np.ndarray]:
+        for shard, places in shards.walk(dataset.rows(split)):
+            for rows in np.array_split(places, -(-len(places) // _AT_ONCE)):
+                yield expit(
+                    merged_rows(shard.bags_of(rows), len(rows)) @ weights + bias.astype(np.float32)
+                )
+
+    chosen = {str(penalty): penalties.count(penalty) for penalty in PENALTIES}
+    return Fitted(
+        {
+            split: dataset.pending_scores(split, scores(split), dataset.labels.index)
+            for split in HELD_OUT
+        },
+        {"codes_by_penalty": chosen},
+    )
+
+
+def _sample(
+    shards: Shards, rows: np.ndarray, positives: np.ndarray, most: int, chance: np.random.Generator
+) -> tuple[sparse.csr_array, sparse.csc_array, np.ndarray]:
+    """Some patients' features and labels, and those among them who are a random pool.
+
+    They hold about `most` carriers of each label, so their number does not grow with the data's.
+    """
+    parts = []
+    for shard, places in shards.walk(rows):
+        truth = shard.truth[places][:, : len(positives)].tocoo()
+        drawn = chance.random(truth.nnz) < most / positives[truth.col]
+        pooled = chance.random(len(places)) < _POOL / len(rows)
+        kept = np.union1d(truth.row[drawn], np.flatnonzero(pooled))
+        # A carrier who was drawn for another label would not be a random one for this.
+        truth.data = drawn | pooled[truth.row]
+        truth.eliminate_zeros()
+        features = merged_rows(shard.bags_of(places[kept]), len(kept))
+        parts.append((features, truth.tocsr()[kept], pooled[kept]))
+    x, labels, pool = zip(*parts, strict=True)
+    return sparse.vstack(x), sparse.vstack(labels, "csc"), np.flatnonzero(np.concatenate(pool))
+
+
+def regression(x: sparse.csr_array, y: np.ndarray) -> tuple[np.ndarray, float, float]:
+    """The weights, the intercept and the penalty, which falls while the held-out loss does."""
+    x = x.astype(float)
+    x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
+    folds = [(x[a], y[a], x[b], y[b]) for a, b in StratifiedKFold(_FOLDS).split(y, y)]
+
+    def fitted(penalty: float, x: sparse.csr_array, y: np.ndarray) -> LogisticRegression:
+        # liblinear penalises the intercept too, unless it is scaled up.
+        settings = {"solver": "liblinear", "intercept_scaling": 100, "tol": 1e-6}
+        return LogisticRegression(C=1 / penalty, **settings).fit(x, y)
+
+    best, lowest = PENALTIES[0], np.inf
+    for penalty in PENALTIES:
+        loss = sum(log_loss(d, fitted(penalty, a, b).predict_proba(c)) for a, b, c, d in folds)
+        if loss >= lowest:
+            break
+        best, lowest = penalty, loss
+    model = fitted(best, x, y)
+    return model.coef_[0], model.intercept_[0], best

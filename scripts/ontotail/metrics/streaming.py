@@ -1,0 +1,54 @@
+"""Pooled AUROC and average precision of scores that are too many to sort at once."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from scipy import sparse
+
+Blocks = Iterable[tuple[slice, np.ndarray]]  # some instances' scores for every label
+
+_STEPS = 256
+
+
+def micro(blocks: Callable[[], Blocks], truth: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+    """Metrics x weightings, as `ranking.micro` gives.
+
+    The first weighting, all ones, is exact. The others only set the width of an interval: they
+    are measured with the scores rounded to quantiles of the positives', and moved by what that
+    rounding does to the first.
+    """
+    true = np.concatenate([scores[truth[rows].nonzero()] for rows, scores in blocks()])
+    if not 0 < len(true) < np.prod(truth.shape):
+        return np.full((2, weights.shape[1]), np.nan)
+    levels, positives = np.unique(true, return_counts=True)
+    edges = np.unique(np.quantile(true, np.arange(_STEPS) / _STEPS, method="lower"))
+    under, up_to = np.zeros((2, len(levels)), np.int64)
+    rounded = np.zeros((2, len(edges) + 1, weights.shape[1]))
+    for rows, scores in blocks():
+        ordered = np.sort(scores, axis=None)
+        under += np.searchsorted(ordered, levels, side="left")
+        up_to += np.searchsorted(ordered, levels, side="right")
+        counts = np.zeros((2, len(edges) + 1, len(scores)))
+        for row, values in enumerate(np.sort(scores, axis=1)):
+            counts[0, :, row] = np.diff(
+                np.searchsorted(values, edges), prepend=0, append=len(values)
+            )
+        cells = truth[rows].nonzero()
+        np.add.at(counts[1], (np.searchsorted(edges, scores[cells], side="right"), cells[0]), 1)
+        rounded += counts @ weights[rows]
+    pairs, hits = rounded
+    coarse = _areas(hits, pairs.cumsum(axis=0) - pairs, pairs.cumsum(axis=0), pairs.sum(axis=0))
+    exact = _areas(positives[:, None], under[:, None], up_to[:, None], float(np.prod(truth.shape)))
+    return coarse + exact - coarse[:, :1]
+
+
+def _areas(
+    positives: np.ndarray, under: np.ndarray, up_to: np.ndarray, pairs: np.ndarray | float
+) -> np.ndarray:
+    """For each level of score, lowest first: its positives, and all pairs under and up to it."""
+    total = positives.sum(axis=0).astype(float)
+    at_least = positives[::-1].cumsum(axis=0)[::-1]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rank = (positives * ((under + up_to) / 2)).sum(axis=0) / total
+        precision = (positives * (at_least / np.maximum(pairs - under, 1))).sum(axis=0) / total
+        return np.array([(rank - total / 2) / (pairs - total), precision])

@@ -1,0 +1,60 @@
+"""The inputs and labels of a data set that is too large to hold: its rows, a part to a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from ontotail.formats.files import read_json, read_npz, write_npz
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Each instance has the same number of bags of features, such as one for each period."""
+
+    bags: sparse.csr_array  # (instances x bags) x features
+    truth: sparse.csr_array  # instances x `Dataset.with_ancestors`; empty for test instances
+
+    def __len__(self) -> int:
+        return int(self.truth.shape[0])
+
+    def bags_of(self, rows: np.ndarray) -> sparse.csr_array:
+        each = self.bags.shape[0] // max(len(self), 1)
+        return self.bags[(rows[:, None] * each + np.arange(each)).ravel()]
+
+    def save(self, path: Path) -> None:
+        write_npz(path, **vars(self))
+
+
+def merged_rows(bags: sparse.csr_array, instances: int) -> sparse.csr_array:
+    """Instances x features: what is in any of an instance's bags."""
+    starts = bags.indptr[:: bags.shape[0] // max(instances, 1) or 1]
+    merged = sparse.csr_array(
+        (bags.data, bags.indices, starts), (instances, bags.shape[1]), copy=True
+    )
+    merged.sum_duplicates()
+    return merged
+
+
+class Shards:
+    def __init__(self, folder: Path) -> None:
+        """`folder` is the data set's."""
+        described = read_json(folder / "shards.json")
+        self.paths = [folder / "shards" / f"{n}.npz" for n in range(len(described["sizes"]))]
+        self._starts = np.cumsum([0, *described["sizes"]])
+        self.features, self.bags = len(described["features"]), described["bags"]
+
+    def of(self, rows: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._starts, rows, side="right") - 1
+
+    def walk(self, rows: np.ndarray) -> Iterator[tuple[Shard, np.ndarray]]:
+        """Each run of `rows` that lies in one shard, as that shard and the places in it."""
+        numbers = self.of(rows)
+        for run in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(numbers)) + 1):
+            if len(run):
+                number = numbers[run[0]]
+                yield Shard(**read_npz(self.paths[number])), rows[run] - self._starts[number]
