@@ -24,7 +24,14 @@ PARTS = {
     "focused kernel": ("focused_kernel",),
     "identity and its vote": ("identity_vote", "identity", "best_identity"),
     "protein's overall similarity and terms": ("best_similarity", "expected_terms"),
-    "references' own features": ("reference_kernel", "reference_identity", "own_carriers"),
+    "last four together": (
+        *("words", "focused_kernel", "identity_vote", "identity"),
+        *("best_identity", "best_similarity", "expected_terms"),
+    ),
+    "references' own features": (
+        *("reference_kernel", "reference_identity"),
+        *("best_reference_identity", "own_carriers"),
+    ),
 }
 
 
