@@ -29,7 +29,7 @@ PARTS = {
         *("best_identity", "best_similarity", "expected_terms"),
     ),
     "references' own features": (
-        *("reference_kernel", "reference_identity"),
+        *("own_kernel", "reference_kernel", "reference_identity"),
         *("best_reference_identity", "own_carriers"),
     ),
 }

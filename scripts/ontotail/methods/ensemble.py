@@ -28,9 +28,10 @@ from ontotail.methods.stacker import Ensemble, Stacker
 
 FOLDS = 5  # of the validation set
 _EXAMPLES = 7500  # training proteins that the stacker learns from; more did not help
-_HIDDEN = 32
+_THINNING = 0.25  # a term's pairs are sampled by its frequency to minus this power
+_HIDDEN = 48
 _BATCH = 2048
-_STEPS = 1000  # at each learning rate
+_STEPS = 2000  # at each learning rate
 _LEARNING_RATES = (0.01, 0.003, 0.0005)
 _PENALTY = 3.0  # L2, over the whole sample, so that it matters only where that is small
 
@@ -112,7 +113,7 @@ def _sample(
     Common terms are thinned, which needs no weight: both stages know a term's frequency.
     """
     rate = np.where(truth, 1, np.clip(8 * guess, 0.015, 1))
-    thinning = carriers.clip(min=5) ** -0.4
+    thinning = carriers.clip(min=5) ** -_THINNING
     kept = rate * ((carriers > 0) * thinning / thinning.max()).astype(np.float32)
     rows, terms = np.nonzero(chance.random(rate.shape, np.float32) < kept)
     inputs = np.column_stack([column[rows, terms] for column in columns])

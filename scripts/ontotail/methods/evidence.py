@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ontotail.methods.alignments import hit_matrix, share
 from ontotail.methods.donors import Donors, Queries
-from ontotail.methods.kernel import Kernel
+from ontotail.methods.kernel import Kernel, Targets
 from ontotail.methods.profile_vote import Likeness, ProfileVote
 
 Features = dict[str, np.ndarray]  # each broadcasts to proteins x terms
@@ -24,7 +24,9 @@ class Evidence:
         telling = self._profiles.spelling * (self._words.rarity**3 + np.float32(1e-6))
         self._telling_words = (telling / telling.sum(axis=1)[:, None]).tocsr()
         self._reference = donors.instances["reference"].to_numpy()
-        self._own_counts = carried[~self._reference].sum(axis=0)
+        if self._reference.any():
+            own, _ = donors.holding_out(np.flatnonzero(self._reference))
+            self._own_kernel, self._own_terms = Kernel(own), Targets(own.carried)
 
     def __call__(self, queries: Queries) -> Features:
         weights, nearest = self._kernel(queries)
@@ -47,13 +49,15 @@ class Evidence:
             "expected_terms": _log(terms.sum(axis=1, keepdims=True)),
             "carriers": np.log(self._terms.counts + 0.5),
         }
-        if self._reference.any():  # another species' terms carry over at another rate
+        if self._reference.any():  # another species is studied in other ways, so it is told apart
             best = self._highest(identity * self._reference)
+            own_weights, _ = self._own_kernel(queries.against(np.flatnonzero(~self._reference)))
             features |= {
+                "own_kernel": _log(self._own_terms(own_weights)),
                 "reference_kernel": ((weights * self._reference) @ self._terms.carried).toarray(),
                 "reference_identity": np.sqrt(best),
                 "best_reference_identity": np.sqrt(best.max(axis=1, keepdims=True)),
-                "own_carriers": np.log(self._own_counts + 0.5),
+                "own_carriers": np.log(self._own_terms.counts + 0.5),
             }
         return features
 
