@@ -100,6 +100,7 @@ def timelines(events: pd.DataFrame, cohort: Mapping[str, Any], summary: Summary)
     summary.add("events", "dropped", unused.sum(), "neither history nor a label")
     summary.add("events", "kept", feature.sum(), "as history or metadata")
     summary.add("events", "kept", label.sum(), "as labels")
+    summary.add("events", "kept", (~coded & ~among(INDEX)).sum(), "as birth, death or enrolment")
     slots = row[who[feature]] * (bins + 1) + np.where(dated, period, bins)[feature]
     history = _matrix(
         np.concatenate([slots, row[born] * (bins + 1) + bins]),
