@@ -22,7 +22,7 @@ rule fit:
         model=one_of(name for name in METHODS if not METHODS[name].network),
     conda:
         "../envs/metrics.yaml"
-    threads: 1
+    threads: 1 if PROTEIN else 8
     resources:
         mem_mb=method_memory(700),
         runtime=scaled(10, 0.05) if PROTEIN else scaled(180, 0.01),

@@ -29,7 +29,8 @@ def events(path, layout=None, summary=None):
     "text",
     [
         HEADER + "007,2014-03-01,ICD9CM,0389\n007,,sex,F\n8,2014-12-31,ICD9Proc,0389\n",
-        "\ufeffExport\r\n\r\nCode;Patient ID;Vocabulary;Date\r\n38.9;007;ICD-9-CM;2014/3/1\r\n;;;\r\n"
+        "\ufeffExport\r\n\r\nCode;Patient ID;Vocabulary;Date\r\n"
+        "38.9;007;ICD-9-CM;2014/3/1\r\n;;;\r\n"
         '\r\nf; 007 ;Sex;NA\r\n"03.89";8;icd9pcs;2014-12-31 23:59:00',
         HEADER + "007,20140301,icd9,038.90\n007,NULL,SEX,F\n8,31DEC2014,ICD9_PROC,0389\n",
     ],
@@ -54,7 +55,8 @@ def test_parquet_and_meds(tmp_path):
 
 
 def test_desynpuf(write, tmp_path):
-    columns = "DESYNPUF_ID,CLM_FROM_DT,CLM_THRU_DT,CLM_ADMSN_DT,ICD9_DGNS_CD_1,ICD9_PRCDR_CD_1,ICD9_PRCDR_CD_2"
+    columns = "DESYNPUF_ID,CLM_FROM_DT,CLM_THRU_DT,CLM_ADMSN_DT,"
+    columns += "ICD9_DGNS_CD_1,ICD9_PRCDR_CD_1,ICD9_PRCDR_CD_2"
     write(
         f"{columns}\nA,20091230,20100102,,4019,4019,V5866\nB,,,20080505,0389,,\n",
         "DE1_0_Inpatient.csv",
@@ -104,10 +106,14 @@ def test_a_stated_date_format_and_index_dates(write):
     assert events(write(HEADER + "1,01/02/2014,CPT,1"), "%d/%m/%Y") == [
         ("1", "2014-02-01", "CPT:1")
     ]
+    assert events(write(HEADER + "1,9999-12-31,enrollment,end"))[0][1:] == (
+        "9999-12-31",
+        "ENROLMENT:END",
+    )
     with pytest.raises(OntotailError, match="holds no event"):
         events(write(HEADER))
     with pytest.raises(OntotailError, match="line 4: gives a patient a second index date"):
-        list(read_index_dates(write("id,date\n1,2014-01-01\n1,20140101\n1,2014-01-02"), None))
+        list(read_index_dates(write("patient,date\n1,2014-01-01\n1,20140101\n1,2014-01-02"), None))
 
 
 def test_codes_roll_up_through_every_hierarchy(write, tmp_path):

@@ -64,6 +64,7 @@ def test_age_is_at_the_index_date_and_a_later_death_is_no_feature():
     [
         ([("2013-01-01", "2015-01-31")], True),
         ([("2010-01-01", None)], True),
+        ([("2010-01-01", "9999-12-31")], True),
         ([("2013-01-01", "2013-12-31"), ("2014-01-01", "2015-12-31")], True),
         ([("2012-01-01", "2014-06-30"), ("2014-01-01", "2015-12-31")], True),
         ([("2013-01-02", "2015-01-31")], False),
@@ -81,6 +82,7 @@ def test_covered_means_every_day_of_the_history_and_one_month_more(spans, enroll
 
 
 def test_the_default_cohort_needs_history_and_counts_everyone():
-    assert list(cut(BACKGROUND, summary := Summary(), enrolment="history").ids) == ["a"]
+    summary = Summary()
+    assert list(cut(BACKGROUND, summary, enrolment="history").ids) == ["a"]
     counts = summary.table().query("outcome != 'read'").groupby("item")["count"].sum()
     assert counts.to_dict() == {"events": 3, "patients": 1}

@@ -9,8 +9,8 @@ import pytest
 
 import ontotail
 from ontotail.launch.paths import WORKFLOW
-from ontotail.prediction import model as model_module
 from ontotail.scores import Scores
+from ontotail.tasks.protein import aligner
 from support.simulated import AMINO_ACIDS, proteome
 
 STORED = Path(__file__).parent / "stored"
@@ -20,7 +20,7 @@ SEQUENCES = proteome().set_index("id")["sequence"]
 def test_the_test_proteins_get_their_evaluated_scores_in_any_company(run, monkeypatch):
     model = ontotail.Model(run.results / "model", threads=1)
     evaluated = Scores.load(run.results / "scores" / f"{model.saved.manifest['method']}.test.npz")
-    monkeypatch.setattr(model_module, "_BLOCK", 15_000)
+    monkeypatch.setattr(aligner, "_BLOCKS", {"blast": 15_000, "diamond": 15_000})
     for ids in (SEQUENCES.index[::-1], evaluated.ids[:1]):
         scores = model.scores(SEQUENCES[ids])
         assert list(scores.columns) == list(evaluated.labels)

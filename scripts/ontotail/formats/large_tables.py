@@ -33,11 +33,14 @@ def read_batches(
     """
     names = {**required, **(optional or {})}
     parquet = path.suffix.lower() in (".parquet", ".pq")
-    start, batches = (_parquet if parquet else _delimited)(path, required, names)
-    for batch in batches:
-        columns = {name: _categories(batch[name]) for name in batch.schema.names}
-        table = pd.DataFrame(columns, index=pd.RangeIndex(start, start := start + len(batch)))
-        yield table[(table != "").any(axis=1)]
+    try:
+        start, batches = (_parquet if parquet else _delimited)(path, required, names)
+        for batch in batches:
+            columns = {name: _categories(batch[name]) for name in batch.schema.names}
+            table = pd.DataFrame(columns, index=pd.RangeIndex(start, start := start + len(batch)))
+            yield table[(table != "").any(axis=1)]
+    except pa.ArrowException:
+        raise InputError(path, "is not a whole Parquet file of text, numbers and dates") from None
 
 
 def _categories(column: pa.Array) -> pd.Categorical:
@@ -50,10 +53,7 @@ def _categories(column: pa.Array) -> pd.Categorical:
 
 
 def _parquet(path: Path, required: Names, names: Names) -> tuple[int, Iterator[pa.RecordBatch]]:
-    try:
-        file = pq.ParquetFile(path)
-    except pa.ArrowInvalid:
-        raise InputError(path, "is not a whole Parquet file") from None
+    file = pq.ParquetFile(path)
     found = [
         (name, field) for field in file.schema_arrow if (name := column_named(field.name, names))
     ]

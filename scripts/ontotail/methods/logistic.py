@@ -4,13 +4,14 @@ A patient is the set of codes in the whole history and the metadata. Each regres
 negatives for a positive, and chooses its penalty by cross-validation.
 """
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
 
 from ontotail.dataset import HELD_OUT, Dataset
@@ -27,20 +28,29 @@ _AT_ONCE = 1024
 def fit(dataset: Dataset, job: Job) -> Fitted:
     shards, chance = Shards(dataset.folder), np.random.default_rng(job.seed)
     training, positives = dataset.rows("train"), dataset.labels["train_positives"].to_numpy()
-    x, carriers, pool = _sample(shards, training, positives, job.settings["max_positives"], chance)
-    # The sample has far more positives than the population, which only the intercept feels.
-    bias = logit((positives + 0.5) / (len(training) + 1))
-    weights, penalties = np.zeros((shards.features, len(positives)), np.float32), []
-    for label in range(len(positives)):
-        ill = carriers.indices[carriers.indptr[label] : carriers.indptr[label + 1]]
-        well = chance.permutation(np.setdiff1d(pool, ill))[: NEGATIVES * len(ill)]
-        ill = chance.permutation(ill)[: job.settings["max_positives"]]
-        well = well[: NEGATIVES * len(ill)]
-        if min(len(ill), len(well)) >= _FOLDS:
-            y = np.arange(len(ill) + len(well)) < len(ill)
-            weights[:, label], shift, penalty = regression(x[np.concatenate([ill, well])], y)
-            bias[label] += shift - logit(y.mean())
-            penalties.append(penalty)
+    most = job.settings["max_positives"]
+    x, carriers, pool = _sample(shards, training, positives, most, chance)
+
+    def one(label: int) -> tuple[sparse.csr_array, float, float]:
+        own = np.random.default_rng([job.seed, label])
+        found = carriers.indices[carriers.indptr[label] : carriers.indptr[label + 1]]
+        ill = own.permutation(found)[:most]
+        well = own.permutation(pool[~np.isin(pool, found, kind="table")])[: NEGATIVES * len(ill)]
+        if min(len(ill), len(well)) < _FOLDS:
+            return sparse.csr_array((1, x.shape[1]), dtype=np.float32), 0, np.inf
+        y = np.arange(len(ill) + len(well)) < len(ill)
+        weights, intercept, penalty = regression(x[np.concatenate([ill, well])], y)
+        return (
+            sparse.csr_array(weights[None], dtype=np.float32),
+            intercept - logit(y.mean()),
+            penalty,
+        )
+
+    with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", 1))) as threads:
+        fitted, shifts, penalties = zip(*threads.map(one, range(len(positives))), strict=True)
+    weights = sparse.vstack(fitted).T.toarray(order="C")
+    # A sample has far more positives than the population, which only the intercept feels.
+    bias = logit((positives + 0.5) / (len(training) + 1)) + shifts
 
     def scores(split: str) -> Iterator[np.ndarray]:
         for shard, places in shards.walk(dataset.rows(split)):
@@ -83,8 +93,10 @@ def _sample(
 
 def regression(x: sparse.csr_array, y: np.ndarray) -> tuple[np.ndarray, float, float]:
     """The weights, the intercept and the penalty, which falls while the held-out loss does."""
-    x = x.astype(float)
-    x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
+    # A rare code's few patients have few of the features.
+    width, (used, columns) = x.shape[1], np.unique(x.indices, return_inverse=True)
+    entries = np.ones(x.nnz), columns.astype(np.int32), x.indptr.astype(np.int32)
+    x = sparse.csr_array(entries, (len(y), max(len(used), 1)))
     folds = [(x[a], y[a], x[b], y[b]) for a, b in StratifiedKFold(_FOLDS).split(y, y)]
 
     def fitted(penalty: float, x: sparse.csr_array, y: np.ndarray) -> LogisticRegression:
@@ -94,9 +106,15 @@ def regression(x: sparse.csr_array, y: np.ndarray) -> tuple[np.ndarray, float, f
 
     best, lowest = PENALTIES[0], np.inf
     for penalty in PENALTIES:
-        loss = sum(log_loss(d, fitted(penalty, a, b).predict_proba(c)) for a, b, c, d in folds)
+        loss = sum(_log_loss(fitted(penalty, a, b), c, d) for a, b, c, d in folds)
         if loss >= lowest:
             break
         best, lowest = penalty, loss
     model = fitted(best, x, y)
-    return model.coef_[0], model.intercept_[0], best
+    weights = np.zeros(width)
+    weights[used] = model.coef_[0, : len(used)]
+    return weights, model.intercept_[0], best
+
+
+def _log_loss(model: LogisticRegression, x: sparse.csr_array, y: np.ndarray) -> float:
+    return float(-log_expit(np.where(y, 1, -1) * (x @ model.coef_[0] + model.intercept_)).sum())

@@ -11,7 +11,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     terms = dataset.terms.loc[dataset.training_terms]
     training = dataset.carried(terms.index)[dataset.rows("train")]
     annotated = {
-        namespace: (training @ (terms["namespace"] == namespace).to_numpy()).sum()
+        namespace: (training @ (terms["namespace"] == namespace).to_numpy()).sum() or 1
         for namespace in terms["namespace"].unique()
     }
     frequency = (terms["train_positives"] / terms["namespace"].map(annotated)).to_numpy(np.float32)

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 Proteins = str | os.PathLike[str] | Mapping[str, str]
 
-_BLOCK = 2_000_000  # residues; DIAMOND spends two seconds on its index for each block
-
 
 class Model:
     """`proteins` is a FASTA file, or sequences by id."""
@@ -87,7 +85,7 @@ class Model:
         search, donors = self.saved.manifest["search"], self.saved.donors.instances["sequence"]
         with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as background:
             aligner = Aligner(search["tool"], self._aligner, donors, Path(scratch), self._threads)
-            for sequences in blocks(proteins, _BLOCK):
+            for sequences in blocks(proteins, aligner.block):
                 hits = background.submit(aligner.search, sequences, search["max_evalue"])
                 _ = self.scorer  # the first time, torch loads while the aligner runs
                 yield sequences, self.saved.capped(hits.result())

@@ -17,7 +17,7 @@ from ontotail.formats.large_tables import parse_dates, read_batches
 from ontotail.tasks.disease import codes, desynpuf
 from ontotail.tasks.summary import Summary
 
-_PATIENT = ("patientid", "subjectid", "subject", "personid", "memberid", "id")
+_PATIENT = ("patientid", "subjectid", "subject", "personid", "memberid")
 _DATE = ("time", "eventdate", "servicedate", "datetime", "timestamp")
 _VOCABULARY = ("vocab", "vocabularyid", "system", "codesystem", "codetype")
 _SCHEMA = pa.schema({"patient": pa.string(), "date": pa.date32(), "code": pa.string()})

@@ -13,6 +13,8 @@ from ontotail.tasks.protein.aligner_options import aligner_options
 from ontotail.tasks.protein.hits import read_hits, write_numbered
 
 _PROGRAMS = {"blast": "blastp", "diamond": "diamond"}
+# Residues to search at once: DIAMOND spends two seconds on its index each time, and BLAST is slow.
+_BLOCKS = {"blast": 100_000, "diamond": 2_000_000}
 
 _log = logging.getLogger(__name__)
 
@@ -31,6 +33,7 @@ class Aligner:
         self._tool = "diamond" if "diamond" in self._program.name.lower() else "blast"
         if self._tool != tool:
             _log.warning("the model was made with %s, so scores will differ a little", tool)
+        self.block = _BLOCKS[self._tool]
         self._lengths = subjects.str.len()
         write_numbered(folder / "subjects.fasta", subjects, self._tool)
         if self._tool == "blast":

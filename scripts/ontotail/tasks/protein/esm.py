@@ -35,6 +35,8 @@ class Esm:
             )
         except (OSError, ValueError, TypeError) as error:
             raise InputError(folder, f"is not an ESM-2 model ({error})") from error
+        if model.config.position_embedding_type != "rotary":
+            raise InputError(folder, "is not an ESM-2 model (it has no rotary positions)")
         dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         self.model, self.device = in_precision(model, dtype).to(device).eval(), device
 
