@@ -37,6 +37,9 @@ def test_a_training_protein_is_a_donor_to_its_own_sequence_under_any_name(run):
     calls = model.predict(queries, min_score=0.01, ancestors=True)
     first, *rest = (rows.drop(columns="protein") for _, rows in calls.groupby("protein"))
     assert first.query("donor == @donor")[["identity", "coverage"]].min().tolist() == [1, 1]
+    # No training protein had a hit as close as this, yet it must count for more, not less.
+    own = proteome().set_index("id").at[donor, "term"]
+    assert first.set_index("term").at[own, "score"] > 0.1
     for rows in rest:
         pd.testing.assert_frame_equal(rows.set_index("term"), first.set_index("term"))
 

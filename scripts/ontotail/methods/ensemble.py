@@ -139,7 +139,9 @@ def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
             network.set_params(learning_rate_init=rate).fit(x, sample.truth, sample.weight)
     first, second = network.coefs_[0] / scaler.scale_[:, None], network.coefs_[1][:, 0]
     shift, bias = network.intercepts_[0] - scaler.mean_ @ first, network.intercepts_[1].item()
-    return Stacker(features, first.tolist(), shift.tolist(), second.tolist(), bias)
+    ranges = np.column_stack([sample.inputs.min(axis=0), sample.inputs.max(axis=0)]).tolist()
+    limits = dict(zip(features, ranges, strict=True))
+    return Stacker(limits, first.tolist(), shift.tolist(), second.tolist(), bias)
 
 
 def _fit_blend(sample: Sample) -> np.ndarray:

@@ -15,14 +15,17 @@ from ontotail.methods.evidence import Evidence, Features
 class Stacker:
     """A network with one hidden layer, from `Evidence` to log-odds."""
 
-    features: list[str]
+    # Each with the range that it was fitted on. A related proteome has far closer hits than a
+    # protein has in its own, and a network's answer out there is arbitrary.
+    features: dict[str, list[float]]
     hidden_weights: list[list[float]]  # features x hidden
     hidden_bias: list[float]
     weights: list[float]
     bias: float
 
     def __call__(self, evidence: Features) -> np.ndarray:
-        columns = np.broadcast_arrays(*(evidence[name] for name in self.features), np.float32(1))
+        seen = (evidence[name].clip(*limits) for name, limits in self.features.items())
+        columns = np.broadcast_arrays(*seen, np.float32(1))
         first = np.array([*self.hidden_weights, self.hidden_bias], np.float32).T
         second = np.array(self.weights, np.float32)
         # A protein at a time, which stays in the CPU's cache.
