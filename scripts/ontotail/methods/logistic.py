@@ -31,24 +31,22 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     most = job.settings["max_positives"]
     x, carriers, pool = _sample(shards, training, positives, most, chance)
 
-    def one(label: int) -> tuple[sparse.csr_array, float, float]:
+    weights = np.zeros((shards.features, len(positives)), np.float32)
+
+    def one(label: int) -> tuple[float, float]:
+        """Fills in the label's weights. Returns how far they move its bias, and the penalty."""
         own = np.random.default_rng([job.seed, label])
         found = carriers.indices[carriers.indptr[label] : carriers.indptr[label + 1]]
         ill = own.permutation(found)[:most]
         well = own.permutation(pool[~np.isin(pool, found, kind="table")])[: NEGATIVES * len(ill)]
         if min(len(ill), len(well)) < _FOLDS:
-            return sparse.csr_array((1, x.shape[1]), dtype=np.float32), 0, np.inf
+            return 0, np.inf
         y = np.arange(len(ill) + len(well)) < len(ill)
-        weights, intercept, penalty = regression(x[np.concatenate([ill, well])], y)
-        return (
-            sparse.csr_array(weights[None], dtype=np.float32),
-            intercept - logit(y.mean()),
-            penalty,
-        )
+        weights[:, label], intercept, penalty = regression(x[np.concatenate([ill, well])], y)
+        return intercept - logit(y.mean()), penalty
 
     with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", 1))) as threads:
-        fitted, shifts, penalties = zip(*threads.map(one, range(len(positives))), strict=True)
-    weights = sparse.vstack(fitted).T.toarray(order="C")
+        shifts, penalties = zip(*threads.map(one, range(len(positives))), strict=True)
     # A sample has far more positives than the population, which only the intercept feels.
     bias = logit((positives + 0.5) / (len(training) + 1)) + shifts
 

@@ -14,18 +14,22 @@ METRICS = ("auroc", "ap")
 def per_label(scores: np.ndarray, truth: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
     """Metrics x labels x weightings. NaN where a label lacks a positive or a negative.
 
-    `scores` and `truth` are instances x labels; `weights` is instances x weightings (int32).
+    `scores` and `truth` are instances x labels; `weights` is instances x weightings, each
+    a whole number under 256: as bytes, they stay in the CPU's cache.
     """
-    result = np.empty((len(METRICS), scores.shape[1], weights.shape[1]))
+    result = np.full((len(METRICS), scores.shape[1], weights.shape[1]), np.nan)
+    counts, total = weights.astype(np.uint8), weights.sum(axis=0, dtype=np.int64)
     by_label = zip(np.ascontiguousarray(scores.T), truth.T.toarray(order="C"), strict=True)
     for label, (values, positive) in enumerate(by_label):
-        result[:, label] = _areas(_ranked(values[:, None], positive[:, None]), weights)
+        if positive.any():
+            result[:, label] = _areas(_ranked(values[:, None], positive[:, None]), counts, total)
     return result
 
 
 def micro(scores: np.ndarray, truth: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
     """Metrics x weightings, over all (instance, label) pairs pooled."""
-    return _areas(_ranked(scores, truth.toarray()), weights)
+    total = scores.shape[1] * weights.sum(axis=0, dtype=np.int64)
+    return _areas(_ranked(scores, truth.toarray()), weights.astype(np.uint8), total)
 
 
 def _ranked(scores: np.ndarray, positive: np.ndarray) -> np.ndarray:
@@ -51,8 +55,22 @@ def _pack(bits: np.ndarray, positive: np.ndarray) -> np.ndarray:
     return keys
 
 
+@njit(cache=True)
+def _add(sums: np.ndarray, keys: np.ndarray, weights: np.ndarray, recent: np.ndarray) -> None:
+    """Add the weights of the keys' instances. 256 at a time fit the narrow, faster `recent`."""
+    for start in range(0, len(keys), 256):
+        for key in keys[start : start + 256]:
+            weight = weights[(key & 0xFFFFFFFF) >> 1]
+            for s in range(len(recent)):
+                recent[s] += weight[s]
+        for s in range(len(recent)):
+            sums[s] += recent[s]
+            recent[s] = 0
+
+
 @njit(cache=True, error_model="numpy")
-def _areas(keys: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _areas(keys: np.ndarray, weights: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """`total` is the weight of all pairs, so those under the last positive need no visit."""
     samples = weights.shape[1]
     seen = np.zeros(samples, np.int64)  # weight at or above the current score
     above = np.zeros(samples, np.int64)  # weight strictly above it
@@ -60,23 +78,24 @@ def _areas(keys: np.ndarray, weights: np.ndarray) -> np.ndarray:
     hits = np.zeros(samples, np.int64)  # positive weight at or above it
     ranks = np.zeros(samples)  # sum of the positives' mid-ranks
     precisions = np.zeros(samples)
-    start = 0
+    recent = np.zeros(samples, np.uint16)
+    start = counted = 0  # the keys before `counted` are in `seen`
     while start < len(keys):
         stop, any_positive = start, False
         while stop < len(keys) and keys[stop] >> 32 == keys[start] >> 32:
             any_positive |= keys[stop] & 1 == 1
             stop += 1
         if any_positive:
+            _add(seen, keys[counted:start], weights, recent)
             for s in range(samples):
                 above[s], tied[s] = seen[s], 0
-        for k in range(start, stop):
-            weight = weights[(keys[k] & 0xFFFFFFFF) >> 1]
-            for s in range(samples):
-                seen[s] += weight[s]
-            if keys[k] & 1:
-                for s in range(samples):
-                    tied[s] += weight[s]
-        if any_positive:
+            _add(seen, keys[start:stop], weights, recent)
+            counted = stop
+            for key in keys[start:stop]:
+                if key & 1:
+                    weight = weights[(key & 0xFFFFFFFF) >> 1]
+                    for s in range(samples):
+                        tied[s] += weight[s]
             for s in range(samples):
                 hits[s] += tied[s]
                 ranks[s] += tied[s] * 0.5 * (above[s] + seen[s])
@@ -84,8 +103,8 @@ def _areas(keys: np.ndarray, weights: np.ndarray) -> np.ndarray:
         start = stop
     result = np.full((2, samples), np.nan)
     for s in range(samples):
-        if 0 < hits[s] < seen[s]:
+        if 0 < hits[s] < total[s]:
             # Mann-Whitney: the ranks beyond those the positives take among themselves are errors.
-            result[0, s] = 1 - (ranks[s] / hits[s] - hits[s] / 2) / (seen[s] - hits[s])
+            result[0, s] = 1 - (ranks[s] / hits[s] - hits[s] / 2) / (total[s] - hits[s])
             result[1, s] = precisions[s] / hits[s]
     return result
