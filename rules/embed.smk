@@ -57,7 +57,7 @@ rule embed:
     threads: 1
     resources:
         mem_mb=embedding_memory(4500 if CUDA else 3200),
-        runtime=embedding_minutes(0.02 if CUDA else 0.8, len(EMBEDDING_SHARDS)),
+        runtime=embedding_minutes(0.02 if CUDA else 0.5, len(EMBEDDING_SHARDS)),
         gpu=int(CUDA),
     params:
         ontotail=ontotail,

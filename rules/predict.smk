@@ -75,7 +75,7 @@ rule score:
         torch_env("embed")
     threads: 1
     resources:
-        mem_mb=scoring_memory(3500 if CUDA else 1500),
+        mem_mb=scoring_memory(1500 + 2000 * CUDA + 2000 * (USED["method"] == "ensemble")),
         runtime=scoring_minutes(USED["method"] == "ensemble" and not CUDA),
         gpu=int(CUDA),
     params:
