@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import ontotail
+from ontotail.cli.main import main
 from ontotail.launch.paths import WORKFLOW
 from ontotail.scores import Scores
 from ontotail.tasks.protein import aligner
@@ -38,8 +39,7 @@ def test_a_training_protein_is_a_donor_to_its_own_sequence_under_any_name(run):
     first, *rest = (rows.drop(columns="protein") for _, rows in calls.groupby("protein"))
     assert first.query("donor == @donor")[["identity", "coverage"]].min().tolist() == [1, 1]
     # No training protein had a hit as close as this, yet it must count for more, not less.
-    own = proteome().set_index("id").at[donor, "term"]
-    assert first.set_index("term").at[own, "score"] > 0.1
+    assert first.query("donor == @donor")["score"].max() > 0.3
     for rows in rest:
         pd.testing.assert_frame_equal(rows.set_index("term"), first.set_index("term"))
 
@@ -59,6 +59,14 @@ def test_a_model_of_each_released_format_gives_the_scores_that_it_gave(folder):
     scores = ontotail.Model(folder, threads=1).scores(SEQUENCES[expected.index])
     # Embeddings differ a little between processors with and without bfloat16.
     pd.testing.assert_frame_equal(scores, expected, atol=0.01, check_dtype=False, check_names=False)
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("patients-*")), ids=lambda path: path.name)
+def test_a_disease_model_of_each_released_format(folder, tmp_path):
+    options = ["--index-date", "2015-01-01", "--all", "--min-score", "0", "-o", tmp_path / "a.csv"]
+    assert main([*map(str, ["predict", folder, folder / "events.csv", *options])]) == 0
+    found, expected = pd.read_csv(tmp_path / "a.csv"), pd.read_csv(folder / "expected.csv")
+    pd.testing.assert_frame_equal(found, expected, atol=1e-4)
 
 
 def test_the_examples_in_the_docs(finished, monkeypatch, tmp_path):

@@ -49,7 +49,7 @@ class PatientModel:
         self, events: Path, options: Mapping[str, Any], index_dates: Path | None, summary: Summary
     ) -> Iterator[tuple[pd.Index, np.ndarray]]:
         """Some patients at a time. `options` has index_date and date_format; each may be None."""
-        cohort = {**self._cohort, **options, "enrolment": "any"}
+        cohort = {**self._cohort, **options, "enrolment": "any", "label_months": 0}
         shards = sum(path.stat().st_size for path in files_in(events)) // _SHARD_BYTES + 1
         dates = read_index_dates(index_dates, cohort["date_format"]) if index_dates else ()
         with tempfile.TemporaryDirectory() as scratch:
