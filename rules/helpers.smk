@@ -123,7 +123,7 @@ def grid_choice(wildcards):
 
 def first_training(wildcards):
     """A refit repeats its settings and its number of epochs."""
-    run = wildcards.run.removesuffix("/refit")
+    run = os.path.dirname(wildcards.run)
     return [] if wildcards.run in RUNS else f"{run}/training/{wildcards.model}.json"
 
 

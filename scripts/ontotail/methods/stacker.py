@@ -24,7 +24,7 @@ class Stacker:
     bias: float
 
     def __call__(self, evidence: Features) -> np.ndarray:
-        seen = (evidence[name].clip(*limits) for name, limits in self.features.items())
+        seen = (evidence[name].clip(low, high) for name, (low, high) in self.features.items())
         columns = np.broadcast_arrays(*seen, np.float32(1))
         first = np.array([*self.hidden_weights, self.hidden_bias], np.float32).T
         second = np.array(self.weights, np.float32)
