@@ -5,14 +5,12 @@ import datetime
 import sys
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 from tqdm import tqdm
 
 from ontotail.errors import OntotailError
 from ontotail.formats.predictions import WRITERS
-from ontotail.prediction.calls import chosen
+from ontotail.prediction.calls import chosen, from_floor
 from ontotail.prediction.manifest import Manifest
 from ontotail.prediction.patients import PatientModel
 from ontotail.prediction.thresholds import select
@@ -32,9 +30,7 @@ def predict_patients(args: argparse.Namespace, manifest: Manifest, form: str) ->
     def tables() -> Iterator[pd.DataFrame]:
         with tqdm(unit=" patients", mininterval=0.2 if sys.stderr.isatty() else 10) as bar:
             for ids, scores in model.scores(args.input, options, args.index_dates, summary):
-                passed = sparse.csr_array(
-                    np.where(scores >= np.float32(selection.threshold), scores, 0)
-                )
+                passed = from_floor(scores, selection.threshold)
                 table = chosen(ids, passed, model.terms, model.dag, selection)[0]
                 summary.add("patients", "kept", len(ids) - table["id"].nunique(), "with no call")
                 bar.update(len(ids))

@@ -35,20 +35,6 @@ class Stacker:
         )
 
 
-def blend_inputs(
-    stacked: np.ndarray, networks: Sequence[np.ndarray], carriers: np.ndarray
-) -> np.ndarray:
-    """Inputs x proteins x terms: each opinion's log-odds, alone and times the term's frequency.
-
-    A network knows the vocabulary only. For a rarer term, the stacker stands in for it.
-    """
-    opinions = [stacked, *(stacked.copy() for _ in networks), np.ones_like(stacked)]
-    for opinion, scores in zip(opinions[1:], networks, strict=False):
-        opinion[:, : scores.shape[1]] = logit(scores.clip(1e-11, 1 - 1e-6))
-    frequency = np.log(carriers / 50, dtype=np.float32) / 2
-    return np.array([*opinions, *(opinion * frequency for opinion in opinions)])
-
-
 class Ensemble:
     """The donors' evidence, stacked, then blended with the networks by logistic regression."""
 
@@ -60,7 +46,15 @@ class Ensemble:
         return self._stacker(self._evidence(queries))
 
     def inputs(self, stacked: np.ndarray, networks: Sequence[np.ndarray]) -> np.ndarray:
-        return blend_inputs(stacked, networks, self._carriers)
+        """Inputs x proteins x terms: each log-odds, alone and times the term's frequency.
+
+        A network knows the vocabulary only. For a rarer term, the stacker stands in for it.
+        """
+        opinions = [stacked, *(stacked.copy() for _ in networks), np.ones_like(stacked)]
+        for opinion, scores in zip(opinions[1:], networks, strict=False):
+            opinion[:, : scores.shape[1]] = logit(scores.clip(1e-11, 1 - 1e-6))
+        frequency = np.log(self._carriers / 50, dtype=np.float32) / 2
+        return np.array([*opinions, *(opinion * frequency for opinion in opinions)])
 
     def scores(self, inputs: np.ndarray, blend: np.ndarray) -> np.ndarray:
         """`blend` holds the weights of the `inputs`, for all proteins or for each."""

@@ -21,6 +21,10 @@ class Scored:
     scores: sparse.csr_array  # proteins x terms
 
 
+def from_floor(scores: np.ndarray, floor: float) -> sparse.csr_array:
+    return sparse.csr_array(np.where(scores >= np.float32(floor), scores, 0))
+
+
 def chosen(
     ids: pd.Index, scores: sparse.csr_array, terms: pd.DataFrame, dag: Dag, selection: Selection
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:

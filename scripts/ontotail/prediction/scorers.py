@@ -22,7 +22,7 @@ from ontotail.methods.network import Batch, Network
 from ontotail.methods.sequence_cnn import tokenize
 from ontotail.methods.stacker import Ensemble
 from ontotail.ontology import Dag
-from ontotail.prediction.calls import Scored
+from ontotail.prediction.calls import Scored, from_floor
 from ontotail.prediction.saved import SavedModel
 
 Embed = Callable[[pd.Series], np.ndarray]  # sequences by id, to a vector each
@@ -49,7 +49,7 @@ class Scorer(ABC):
     ) -> Scored:
         parts = [sparse.csr_array((0, len(self.model.donors.terms)), dtype=np.float32)]
         for part in self.scores(sequences, hits):
-            parts.append(sparse.csr_array(np.where(part >= np.float32(floor), part, 0)))
+            parts.append(from_floor(part, floor))
             progress(len(part))
         return Scored(sequences, hits, sparse.vstack(parts, format="csr"))
 
