@@ -31,13 +31,18 @@ if PROTEIN:
     include: "rules/model.smk"
     include: "rules/predict.smk"
 
-else:
+elif DISEASE:
 
     include: "rules/disease.smk"
+
+else:
+
+    include: "rules/table.smk"
 
 
 include: "rules/train.smk"
 include: "rules/grid.smk"
 include: "rules/evaluate.smk"
+include: "rules/two_stage.smk"
 include: "rules/provenance.smk"
 include: "rules/report.smk"

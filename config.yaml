@@ -1,7 +1,7 @@
 # Every setting, with its default. Your own file overlays this one, key by key.
 # Relative paths start at the working directory (--directory).
 
-task: protein # GO terms from sequence; or disease, which also lays presets/disease.yaml over this
+task: protein # or disease or table, which also lay the preset of that name over this file
 seed: 0 # fixes the split, training and bootstrap; a list repeats the analysis
 preset: null # a file in presets/, laid under your own settings
 reproduce: null # an earlier run's provenance.json: use its settings and exactly its inputs
@@ -10,11 +10,15 @@ external: {} # other tools' scores to evaluate too, as {name: file in CAFA forma
 
 data: # each a path or a URL, compressed or not; null downloads it
   sequences: null # protein FASTA
-  annotations: null # GAF, or a table of protein and term
-  ontology: null # OBO
+  annotations: null # GAF, or a table of id and term
+  ontology: null # OBO; for the table task, a table of child and parent will do
   later_annotations: null # for a temporal split only; never downloaded by default
   embeddings: null # HDF5 or npz with a vector for each protein; null computes them with ESM-2
   references: [] # further proteomes to learn from, each {sequences, annotations} or an organism
+  features: null # table: CSV, TSV or Parquet with a row for each instance; or vectors by id
+  train: null # table: a Clus ARFF file, in place of features, annotations and ontology
+  valid: null # likewise
+  test: null # likewise
   events: null # disease: an events table, a MEDS folder or a DE-SynPUF folder; a path only
   index_dates: null # disease: a table of patient and date, for an index date each
   hierarchies: [] # disease: edge tables or UMLS folders, through which input codes roll up
@@ -38,7 +42,8 @@ download:
 labels:
   evidence: [EXP, IDA, IPI, IMP, IGI, IEP, TAS, IC] # annotations with other codes are dropped
   relations: [is_a, part_of] # annotations propagate up these edges
-  min_positives: 5 # a term is predicted if this many training proteins carry it
+  min_positives: 5 # a term is predicted if this many training instances carry it
+  roots: true # table: false leaves the ontology's roots out of the labels
 
 split:
   method: random # random, homology, temporal or file
@@ -82,10 +87,13 @@ cnn: # the paper's Table 8; the weighted head takes the flat head's values
     hidden: 512 # width of the dense layer
     keep_probability: 0.7 # one minus the dropout rate
 
-mlp: # the networks on embeddings
+mlp: # the networks on embeddings, and those of the table task
   learning_rate: 0.0003 # for Adam
-  hidden: 512 # width of the hidden layer
+  hidden: 512 # width of a hidden layer
+  hidden_layers: 1 # their number
   keep_probability: 0.6 # one minus the dropout rate
+  input_keep_probability: null # the same for the input; null takes keep_probability
+  weight_decay: 0 # an L2 penalty, beside a loss that is summed over labels
   each: {} # these, or batch_size, for one network only: {chmcnn: {hidden: 1024}}
 
 cohort: # for the disease task
@@ -138,13 +146,20 @@ grid: # the paper's Table 7, and Table 3 for the last four
 
 evaluate:
   bootstrap_samples: 500 # resamples of the test set behind each interval
+  refit: false # table: true scores the test set after fitting again on train and valid together
+
+two_stage: # Stage II of Huang's method, and local precision rates
+  models: null # whose scores get them; null is similarity_bayes, if that is in models
+  threshold: null # a score from this up is a call; null takes that of the best validation F1
+  time_limit: 10 # seconds for one instance's integer programme
+  shards: 2 # parallel jobs for each model
 
 report:
   term: null # the term whose ancestors Figure 1 draws; null picks a rare one
   dpi: 200 # resolution of the PNG figures
 
 model: # results/model/: the ensemble if it is trained, or else the Bayesian head
-  refit: false # true trains it again on all annotated proteins, after the evaluation
+  refit: false # true trains it again on all annotated instances, after the evaluation
 
 predict:
   proteomes: {} # FASTA files to annotate, as a list or as {name: file}

@@ -37,7 +37,7 @@ PARTS = {
 
 def main(run: Path) -> None:
     dataset = Dataset.load(run / "dataset").without_test_labels()
-    _, donors, queries = in_directions(dataset)
+    donors, queries = in_directions(dataset)
     valid, size = queries["valid"], len(dataset.labels)
 
     def report(name: str, scores: np.ndarray) -> None:

@@ -25,7 +25,7 @@ COPIES = 10
 
 
 def main(run: Path) -> None:
-    _, donors, queries = in_directions(Dataset.load(run / "dataset"))
+    donors, queries = in_directions(Dataset.load(run / "dataset"))
     size, hits = len(donors), donors.inputs.hits
     vectors = np.tile(donors.inputs.vectors, (COPIES, 1))
     vectors += 0.005 * np.random.default_rng(0).standard_normal(vectors.shape, np.float32)

@@ -26,7 +26,7 @@ from ontotail.launch.jobs import job, methods, trials
 from ontotail.launch.paths import LIBRARY
 from ontotail.methods.registry import saved_method, with_members
 from ontotail.prediction.manifest import read_manifest
-from ontotail.report.names import data_note
+from ontotail.report.names import data_note, split_name
 from ontotail.tasks.protein.aligner_options import aligner_options
 
 try:
@@ -35,6 +35,8 @@ try:
     PREDICT = config["predict"]
     GIVEN = PREDICT["model"] and os.path.expanduser(PREDICT["model"])
     MANIFEST = GIVEN and read_manifest(Path(GIVEN))
+    if MANIFEST and MANIFEST["task"] != "protein":
+        raise OntotailError(f"predict.model is a model of the {MANIFEST['task']} task")
 except (OntotailError, OSError) as error:
     raise WorkflowError(str(error)) from None
 
@@ -43,8 +45,10 @@ EVALUATED = [*config["external"], *config["models"]]
 FITTED = [*config["external"], *with_members(config["models"], METHODS)]
 CUDA = config["train"]["device"] == "cuda"
 TOOL = config["search"]["tool"]
-PROTEIN = config["task"] == "protein"
-TASK_RECORD = "results/proteins/proteins.json" if PROTEIN else "results/patients/events.json"
+PROTEIN, DISEASE = (config["task"] == task for task in ("protein", "disease"))
+CORRECTED = config["two_stage"]["models"]
+if CORRECTED is None:
+    CORRECTED = [model for model in EVALUATED if model == "similarity_bayes"]
 PATIENT_SHARDS = range(config["cohort"]["shards"])
 TIMELINE_SETTINGS = ["index_date", "history_months", "label_months", "enrolment", "covered_months"]
 
@@ -55,9 +59,18 @@ if isinstance(config["seed"], list):
 else:
     RUNS = TREES = {"results": config["seed"]}
 SEEDS = RUNS | {f"{run}/refit": seed for run, seed in RUNS.items()}
+TASK_RECORD = {
+    "protein": "results/proteins/proteins.json",
+    "disease": "results/patients/events.json",
+    "table": f"{next(iter(RUNS))}/dataset/table.json",
+}[config["task"]]
 
 # The model that predicts. One that is given is tracked by its checksum, not by date.
 SAVED = saved_method(config["models"])
+NETWORKS = [
+    name for name in with_members([SAVED] if SAVED else [], METHODS) if METHODS[name].network
+]
+TRAINED = "{run}/refit" if config["model"]["refit"] else "{run}"
 MODEL = ancient(GIVEN) if GIVEN else f"{next(iter(RUNS))}/model"
 USED = MANIFEST or {"method": SAVED, "search": config["search"], "sha256": None}
 

@@ -63,6 +63,7 @@ rule dataset:
         hits=f"results/search/{TOOL}/hits.parquet" if HOMOLOGY else [],
     output:
         tables=dataset_files(),
+        annotations="{run}/dataset/annotations.tsv.gz",
         sequences="{run}/dataset/sequences.parquet",
         summary="{run}/dataset/summary.tsv",
     log:

@@ -103,17 +103,17 @@ rule features:
         "../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(400, 6),
+        mem_mb=scaled(600, 8),
         runtime=scaled(5, 0.01),
     params:
         ontotail=ontotail,
+        folder=output_folder,
         code=code("features"),
     shell:
         r"""
         {params.ontotail} features \
             --instances {input.instances:q} \
             --embeddings {input.embeddings:q} \
-            --features {output.features:q} \
-            --scaling {output.scaling:q} \
+            --folder {params.folder:q} \
             2>&1 | tee {log:q}
         """

@@ -6,6 +6,7 @@
 
 TABLES = ["binned", "micro", "calibration", "reliability", "differences", "terms"]
 TABLES += ["cafa", "identity"] if PROTEIN else []
+TWO_STAGE_TABLES = ["calls", "rates", "precision_recall"] if CORRECTED else []
 EVALUATION_MEMORY = scaled(500 + config["evaluate"]["bootstrap_samples"], 12)
 
 
@@ -24,7 +25,7 @@ rule evaluate:
         "../envs/metrics.yaml"
     threads: 1
     resources:
-        mem_mb=EVALUATION_MEMORY if PROTEIN else STREAMING_MEMORY,
+        mem_mb=STREAMING_MEMORY if DISEASE else EVALUATION_MEMORY,
         runtime=scaled(5, 0.02),
     params:
         ontotail=ontotail,
@@ -68,12 +69,14 @@ rule tables:
         dataset=input_folder("dataset"),
         folder=output_folder,
         models=EVALUATED,
+        names=TABLES,
         code=code("tables"),
     shell:
         r"""
         {params.ontotail} tables \
             --dataset {params.dataset:q} \
             --evaluations {input.evaluations:q} \
+            --names {params.names:q} \
             --folder {params.folder:q} \
             --record {output.record:q} \
             2>&1 | tee {log:q}
@@ -90,7 +93,7 @@ rule across_seeds:
     benchmark:
         "results/benchmarks/across_seeds/{table}.tsv"
     wildcard_constraints:
-        table=one_of([] if "results" in RUNS else TABLES),
+        table=one_of([] if "results" in RUNS else TABLES + TWO_STAGE_TABLES),
     localrule: True
     conda:
         "../envs/metrics.yaml"

@@ -38,8 +38,7 @@ def records(*kinds):
 
 
 def dataset_files(run="{run}"):
-    names = ["instances.tsv", "labels.tsv", "terms.tsv.gz", "edges.tsv.gz"]
-    names += ["annotations.tsv.gz" if PROTEIN else "held_out.tsv.gz"]
+    names = ["instances.tsv", "labels.tsv", "terms.tsv.gz", "edges.tsv.gz", "annotations.npz"]
     return [f"{run}/dataset/{name}" for name in names]
 
 
@@ -69,8 +68,8 @@ def torch_env(name):
 
 def method_inputs(wildcards):
     """What a method reads beside the data set's tables."""
-    files = dict(hits="hits.parquet", sequences="sequences.parquet", embeddings="embeddings.npy")
-    files = {kind: [name] for kind, name in files.items()}
+    files = {"hits": ["hits.parquet"], "sequences": ["sequences.parquet"]}
+    files["embeddings"] = ["embeddings.npy", "scaling.npz"]
     files["shards"] = ["shards.json", *(f"shards/{shard}.npz" for shard in PATIENT_SHARDS)]
     names = (name for kind in METHODS[wildcards.model].inputs for name in files[kind])
     used = [f"{wildcards.run}/dataset/{name}" for name in names]
@@ -111,7 +110,7 @@ def model_card(wildcards):
         "version": VERSION,
         "task": config["task"],
         "seed": RUNS[wildcards.run],
-        "split": config["split"]["method"],
+        "split": split_name(config),
         "refit": config["model"]["refit"],
     }
 

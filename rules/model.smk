@@ -4,8 +4,6 @@
 #      with `model.refit`, the data set and weights of RUN/refit/, where every protein trains
 # Out: RUN/model/
 
-NETWORKS = {"ensemble": METHODS["ensemble"].members, "bayesian": ["bayesian"], None: []}[SAVED]
-TRAINED = "{run}/refit" if config["model"]["refit"] else "{run}"
 SAVES_ESM = SAVED == "ensemble" and "embeddings" not in INPUTS.kinds
 _LEARNT_FROM = [kind for kind in INPUTS.kinds if not kind.startswith(("scores-", "proteome"))]
 _PARTS = ["sequences.parquet", "hits.parquet"]

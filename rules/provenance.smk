@@ -3,9 +3,8 @@
 # In:  the records that each stage left of its inputs and software
 # Out: TREE/provenance.json
 
-USES_ESM = "embeddings" not in INPUTS.kinds and any(
-    "embeddings" in METHODS[model].inputs for model in FITTED
-)
+USES_ESM = PROTEIN and "embeddings" not in INPUTS.kinds
+USES_ESM &= any("embeddings" in METHODS[model].inputs for model in FITTED)
 
 
 rule provenance:

@@ -3,16 +3,14 @@
 # In:  TREE/tables/, and the data set and training records of its (first) run
 # Out: TREE/figures/, TREE/tables/table{1,2}.{tsv,md,tex}, TREE/report.html
 
-FIGURES = [
-    "figure1_subgraph",
-    "figure3_binned",
-    "figure4_frequency",
-    "learning_curves",
-    "by_identity" if PROTEIN else "figure2_timeline",
-    "reliability",
+FIGURES = ["figure1_subgraph", "figure3_binned", "figure4_frequency", "learning_curves"]
+FIGURES += ["reliability"] + ["by_identity"] * PROTEIN + ["figure2_timeline"] * DISEASE
+FIGURES += ["precision_recall"] if CORRECTED else []
+SHOWN = TABLES + TWO_STAGE_TABLES
+DRAWN = [
+    name for name in SHOWN if name in ("binned", "identity", "reliability", "precision_recall")
 ]
-DRAWN = [table for table in TABLES if table in ("binned", "identity", "reliability")]
-MONTHS = not PROTEIN and [config["cohort"][key] for key in ("history_months", "label_months")]
+MONTHS = DISEASE and [config["cohort"][key] for key in ("history_months", "label_months")]
 
 
 rule figures:
@@ -88,7 +86,7 @@ rule typeset:
 
 rule page:
     input:
-        tables=collect("{{tree}}/tables/{table}.tsv", table=TABLES),
+        tables=collect("{{tree}}/tables/{table}.tsv", table=SHOWN),
         figures=collect("{{tree}}/figures/{name}.png", name=FIGURES),
         summary=lambda wildcards: f"{first_run(wildcards)}/dataset/summary.tsv",
         provenance="{tree}/provenance.json",

@@ -22,10 +22,10 @@ rule fit:
         model=one_of(name for name in METHODS if not METHODS[name].network),
     conda:
         "../envs/metrics.yaml"
-    threads: 1 if PROTEIN else 8
+    threads: 8 if DISEASE else 1
     resources:
         mem_mb=method_memory(700),
-        runtime=scaled(10, 0.05) if PROTEIN else scaled(180, 0.01),
+        runtime=scaled(180, 0.01) if DISEASE else scaled(10, 0.05),
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),

@@ -8,6 +8,7 @@ from typing import Any
 
 _HOMES = {
     "Model": "prediction.model",
+    "TableModel": "prediction.rows",
     "BayesianHead": "methods.heads",
     "FlatHead": "methods.heads",
     "dag_of": "api",

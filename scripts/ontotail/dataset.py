@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ontotail.formats.files import read_npz, write_npz
 from ontotail.formats.tables import read_tsv, write_tsv
 from ontotail.ontology import Dag, incidence
 from ontotail.scores import PendingScores, Scores
@@ -76,6 +77,10 @@ class Dataset:
         hidden = self.annotations["id"].isin(self.instances.index[self.rows("test")])
         return replace(self, annotations=self.annotations[~hidden])
 
+    def training_on_valid(self) -> Dataset:
+        """With no validation set. The vocabulary and `train_positives` stay."""
+        return replace(self, instances=self.instances.replace({"split": {"valid": "train"}}))
+
     def scores(self, split: str, values: np.ndarray, terms: pd.Index | None = None) -> Scores:
         """`values` with the names of its rows and columns: `terms`, or else the vocabulary."""
         ids = self.instances.index[self.rows(split)].to_numpy(dtype=str)
@@ -89,24 +94,34 @@ class Dataset:
         return PendingScores(named.ids, named.labels, blocks)
 
     def save(self) -> None:
-        self.save_without_annotations()
-        (self.folder / "held_out.tsv.gz").unlink(missing_ok=True)  # another task's run left it
+        """The tables for users, with every pair, and all that `load` needs."""
+        self.save_for_loading()
         write_tsv(self.folder / "annotations.tsv.gz", self.annotations)
 
-    def save_without_annotations(self) -> None:
+    def save_for_loading(self) -> None:
         write_tsv(self.folder / "instances.tsv", self.instances.reset_index())
         write_tsv(self.folder / "labels.tsv", self.labels.reset_index())
         write_tsv(self.folder / "terms.tsv.gz", self.terms.reset_index())
         write_tsv(self.folder / "edges.tsv.gz", self.edges)
+        write_npz(self.folder / "annotations.npz", carried=self.carried(self.terms.index))
 
     @classmethod
     def load(cls, folder: Path) -> Dataset:
-        pairs = "held_out" if (folder / "held_out.tsv.gz").exists() else "annotations"
-        return cls(
-            folder,
-            read_tsv(folder / "instances.tsv").set_index("id"),
-            read_tsv(folder / "labels.tsv").set_index("id"),
-            read_tsv(folder / "terms.tsv.gz").set_index("id"),
-            read_tsv(folder / "edges.tsv.gz"),
-            read_tsv(folder / f"{pairs}.tsv.gz"),
+        instances, labels, terms = (
+            read_tsv(folder / name).set_index("id")
+            for name in ("instances.tsv", "labels.tsv", "terms.tsv.gz")
         )
+        carried = read_npz(folder / "annotations.npz")["carried"]
+        annotations = pairs_of(carried, instances.index, terms.index)
+        return cls(folder, instances, labels, terms, read_tsv(folder / "edges.tsv.gz"), annotations)
+
+
+def pairs_of(matrix: sparse.csr_array, ids: pd.Index, terms: pd.Index) -> pd.DataFrame:
+    """The id and label of each entry."""
+    rows, columns = matrix.sorted_indices().nonzero()
+    return pd.DataFrame(
+        {
+            "id": pd.Categorical.from_codes(rows, ids),
+            "label": pd.Categorical.from_codes(columns, terms),
+        }
+    )

@@ -14,6 +14,7 @@ from ontotail.methods import ensemble, kernel, profile_vote
 from ontotail.methods.alignments import load_hits
 from ontotail.methods.evidence import Evidence
 from ontotail.methods.job import Job
+from ontotail.tasks.vectors import principal_axes
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def dataset(dataset, tmp_path):
 def test_the_kernel_equals_scikit_learns_when_every_protein_is_a_neighbour(dataset):
     training, test = dataset.rows("train"), dataset.rows("test")
     vectors, hits = np.load(dataset.folder / "embeddings.npy"), load_hits(dataset)
-    unit = kernel.directions(vectors, kernel.principal_axes(vectors[training]))
+    unit = kernel.directions(vectors, principal_axes(vectors[training], 0.35))
     aligned = np.zeros((len(unit), len(unit)))
     longer = hits["identical"] / hits["identity"]
     aligned[hits["query"], hits["subject"]] = np.minimum(hits["bitscore"] / longer / 2, 1) ** 0.75
@@ -50,7 +51,7 @@ def test_squashing_makes_no_ties():
 
 def test_the_profile_vote(dataset):
     scores = profile_vote.fit(dataset, Job("", 0, {})).scores["test"].scores
-    _, donors, queries = kernel.in_directions(dataset)
+    donors, queries = kernel.in_directions(dataset)
     weights = kernel.Kernel(donors)(queries["test"])[0].toarray()[0]
     names = [set(name.split()) for name in donors.terms["name"]]
     spelling = np.array([[word in name for word in set.union(*names)] for name in names])
@@ -63,7 +64,7 @@ def test_the_profile_vote(dataset):
 
 
 def test_a_training_proteins_own_labels_do_not_reach_its_evidence(dataset):
-    _, donors, _ = kernel.in_directions(dataset)
+    donors, _ = kernel.in_directions(dataset)
     rows = np.arange(0, len(donors), 10)
     flipped = donors.carried.toarray()
     flipped[rows] = ~flipped[rows]

@@ -64,7 +64,7 @@ def test_tuning_follows_the_validation_set_and_not_the_test_set(dataset):
         truth = carried(dataset)[dataset.rows(split)].astype(np.float32)
         return truth if split == right_on else np.full_like(truth, 0.5)
 
-    result = tuned(dataset, score, {"right_on": ("test", "valid")})
+    result = tuned(dataset, Job("any", 0, {}), score, {"right_on": ("test", "valid")})
     assert result.details["tuned"] == {"biological_process": {"right_on": "valid"}}
     assert (result.scores["test"].scores == 0.5).all()
 

@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 from collections.abc import Sequence
 
-from ontotail.cli.model_options import add_model_options, check_output, open_model
+from ontotail.cli.model_options import add_model_options, checked_model, protein_model
 from ontotail.errors import InputError
 
 _EACH = 2  # terms explained in each namespace, unless some are named
@@ -17,10 +17,9 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
         "--term", action="append", metavar="GO:ID", help="may be repeated; default: its best calls"
     )
     args = parser.parse_args(argv)
-    check_output(args)
     if args.output.suffix.lower() not in (".html", ".htm"):
         raise InputError(args.output, "would be a web page; end its name in .html")
-    model = open_model(args)
+    model = protein_model(args, checked_model(args))
 
     from scipy import sparse
 

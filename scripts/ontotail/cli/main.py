@@ -11,7 +11,7 @@ from ontotail.errors import OntotailError
 COMMANDS = {
     "run": "run the workflow; takes Snakemake's arguments",
     "demo": "run the workflow on a bundled excerpt of the human data",
-    "predict": "annotate a proteome, or score patients, with a saved model",
+    "predict": "annotate a proteome, patients or a table with a saved model",
     "explain": "draw why a protein gets its terms",
     "compare": "put several runs side by side",
     "init": "write a commented config file to start from",

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 from ontotail.checksums import files_in
 from ontotail.errors import InputError
-from ontotail.prediction.manifest import read_manifest
 
 if TYPE_CHECKING:
     from ontotail.prediction.model import Model
+    from ontotail.prediction.saved import SavedModel
 
 
 def add_model_options(parser: argparse.ArgumentParser, output: str) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL_DIR", help="a run's results/model")
-    add("input", type=Path, metavar="INPUT", help="a protein FASTA, or a disease model's events")
+    add("input", type=Path, metavar="INPUT", help="a protein FASTA, a table, or patients' events")
     add("--output", "-o", type=Path, default=output, metavar="FILE", help="default: %(default)s")
     cut = parser.add_mutually_exclusive_group().add_argument
     cut("--min-score", type=float, metavar="S", help="default: that of the best validation F1")
@@ -33,25 +33,27 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def check_output(args: argparse.Namespace) -> None:
-    """Before the work, and so that no input is overwritten."""
+def checked_model(args: argparse.Namespace) -> "SavedModel":
+    """Before the work, it also makes sure that the output overwrites no input."""
     if not (args.input.is_file() or args.input.is_dir()):
         raise InputError(args.input, "is no file or folder")
+    if args.threads:
+        os.environ["OMP_NUM_THREADS"] = str(args.threads)  # read when NumPy and torch load
+    from ontotail.prediction.saved import SavedModel
+
+    saved = SavedModel(args.model.absolute())
     if args.output.exists():
         if not args.output.is_file():
             raise InputError(args.output, "is not a plain file; name one to write")
         given = (args.input, args.embeddings, getattr(args, "index_dates", None))
         inputs = [file for path in given if path and path.exists() for file in files_in(path)]
-        inputs += [
-            args.model / name for name in ("model.json", *read_manifest(args.model)["files"])
-        ]
+        inputs += [args.model / name for name in ("model.json", *saved.manifest["files"])]
         if any(map(args.output.samefile, inputs)):
             raise InputError(args.output, "is an input; name another file to write")
+    return saved
 
 
-def open_model(args: argparse.Namespace) -> "Model":
-    if args.threads:
-        os.environ["OMP_NUM_THREADS"] = str(args.threads)  # read when NumPy and torch load
+def protein_model(args: argparse.Namespace, saved: "SavedModel") -> "Model":
     from ontotail.prediction.model import Model
 
-    return Model(args.model, args.aligner, args.threads, args.device, args.embeddings)
+    return Model(saved, args.aligner, args.threads, args.device, args.embeddings)

@@ -1,4 +1,4 @@
-"""Annotate the proteins in a FASTA file, or score new patients, with a saved model."""
+"""Annotate the proteins in a FASTA file, or score new patients or rows, with a saved model."""
 
 import argparse
 import datetime
@@ -6,10 +6,13 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ontotail.cli.model_options import add_model_options, check_output, open_model
+from ontotail.cli.model_options import add_model_options, checked_model, protein_model
 from ontotail.launch.choices import FORMATS
-from ontotail.prediction.manifest import read_manifest
+
+if TYPE_CHECKING:
+    from ontotail.prediction.model import Model
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -29,19 +32,16 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     add("--index-dates", type=Path, metavar="FILE", help="a table of patient and date")
     add("--date-format", metavar="LAYOUT", help="as cohort.date_format")
     args = parser.parse_args(argv)
-    check_output(args)
-    manifest, form = read_manifest(args.model), args.format or _format_of(args.output)
-    if manifest["task"] == "disease":
-        from ontotail.cli.predict_patients import predict_patients
-
-        predict_patients(args, manifest, form)
+    saved, form = checked_model(args), args.format or _format_of(args.output)
+    if saved.manifest["task"] == "protein":
+        _predict_proteins(args, protein_model(args, saved), form)
     else:
-        _predict_proteins(args, form)
+        from ontotail.cli.predict_rows import predict_rows
+
+        predict_rows(args, saved, form)
 
 
-def _predict_proteins(args: argparse.Namespace, form: str) -> None:
-    model = open_model(args)
-
+def _predict_proteins(args: argparse.Namespace, model: "Model", form: str) -> None:
     from tqdm import tqdm
 
     from ontotail.formats.fasta import records

@@ -30,6 +30,12 @@ def open_text(path: Path) -> Iterator[TextIO]:
         raise InputError(path, f"cannot be read to its end ({error})") from error
 
 
+def starts_with(path: Path, *signatures: bytes) -> bool:
+    """A download keeps no suffix, so a binary format is known by its first bytes."""
+    with path.open("rb") as file:
+        return file.read(8).startswith(signatures)
+
+
 def first_line(path: Path) -> tuple[int, str]:
     """The number and text of the first line that is not blank. Refuses empty files and HTML."""
     with open_text(path) as text:

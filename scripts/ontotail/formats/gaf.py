@@ -10,7 +10,7 @@ from ontotail.errors import InputError
 from ontotail.formats.files import first_line, open_text
 
 REQUIRED_COLUMNS = 15
-_COLUMNS = ["protein", "qualifier", "term", "citation", "evidence", "taxon", "date", "product"]
+_COLUMNS = ["id", "qualifier", "term", "citation", "evidence", "taxon", "date", "product"]
 
 
 def is_gaf(path: Path) -> bool:

@@ -11,10 +11,20 @@ import pandas as pd
 from ontotail.errors import InputError
 from ontotail.formats.files import first_line, open_text
 
+ID_HEADERS = (
+    *("sample", "sampleid", "instance", "patient", "patientid", "gene", "geneid"),
+    *("protein", "proteinid", "accession", "entry", "entryid"),
+)
 _DELIMITERS = "\t,;| "
-_LINES_ABOVE_HEADER = 50
+LINES_ABOVE_HEADER = 50
 
 Names = Mapping[str, Collection[str]]
+
+csv.field_size_limit(2**31 - 1)  # a line's cells are one field until the right delimiter is tried
+
+
+class NoHeader(InputError):
+    """No line names the required columns."""
 
 
 def read_table(path: Path, required: Names, optional: Names | None = None) -> pd.DataFrame:
@@ -29,9 +39,7 @@ def read_table(path: Path, required: Names, optional: Names | None = None) -> pd
     start, delimiter, header = find_header(path, required, names)
     position = {name: header.index(name) for name in names if name in header}
     rows = {}
-    for line, cells in _rows(path, start, delimiter):
-        if not any(cells) or cells[0].startswith("#"):
-            continue
+    for line, cells in delimited_rows(path, start, delimiter):
         if any(cells[len(header) :]):
             cause = f"has {len(cells)} cells, but the header has {len(header)}"
             raise InputError(path, f"{cause}; quote any cell that holds {delimiter!r}", line)
@@ -43,14 +51,9 @@ def read_table(path: Path, required: Names, optional: Names | None = None) -> pd
 
 def find_header(path: Path, required: Names, names: Names) -> tuple[int, str, list[str]]:
     with open_text(path) as text:
-        for number, line in enumerate(islice(text, _LINES_ABOVE_HEADER), 1):
+        for number, line in enumerate(islice(text, LINES_ABOVE_HEADER), 1):
             for delimiter in _DELIMITERS:
-                cells = next(
-                    csv.reader(
-                        [line[:100_000].rstrip()], delimiter=delimiter, skipinitialspace=True
-                    )
-                )
-                header = [column_named(cell, names) for cell in cells]
+                header = [column_named(cell, names) for cell in cells_of(line.rstrip(), delimiter)]
                 # Spaces also part the words of a title, so there every word must name a column.
                 if not set(required) <= set(header) or (delimiter == " " and "" in header):
                     continue
@@ -58,24 +61,35 @@ def find_header(path: Path, required: Names, names: Names) -> tuple[int, str, li
                     if header.count(name) > 1:
                         raise InputError(path, f"two columns could be the {name}", number)
                 return number, delimiter, header
-    raise InputError(path, f"needs a header line that names the columns {' and '.join(required)}")
+    raise NoHeader(path, f"needs a header line that names the columns {' and '.join(required)}")
 
 
-def _rows(path: Path, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def cells_of(line: str, delimiter: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def delimited_rows(path: Path, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows after line `start` that are neither empty nor comments, each with its line."""
     with open_text(path) as text:
         lines = (line.rstrip(" \n") + "\n" for line in islice(text, start, None))
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         line = start + 1
         try:
             for cells in reader:
-                yield line, [cell.strip() for cell in cells]
+                if any(stripped := [*map(str.strip, cells)]) and not stripped[0].startswith("#"):
+                    yield line, stripped
                 line = start + reader.line_num + 1
         except csv.Error as error:
             raise InputError(path, f"a quotation mark is out of place ({error})", line) from error
 
 
+def plain_header(cell: str) -> str:
+    return re.sub(r"[\W_]+", "", cell).lower()
+
+
 def column_named(cell: str, names: Names) -> str:
-    word = re.sub(r"[\W_]+", "", cell).lower()
+    word = plain_header(cell)
     return next((name for name, others in names.items() if word == name or word in others), "")
 
 

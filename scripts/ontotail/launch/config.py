@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 
 from ontotail.errors import InputError, OntotailError
 from ontotail.launch.paths import WORKFLOW, presets
-from ontotail.launch.schema import PROTEIN_FILES, Config
+from ontotail.launch.schema import ARFF_FILES, PROTEIN_FILES, TABLE_FILES, Config
 
 Settings = dict[str, Any]
 
@@ -64,8 +64,11 @@ def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]
         }
     data, external, predict = config["data"], config["external"], config.get("predict", {})
     proteomes = predict.get("proteomes", {})
+    kinds: tuple[str, ...] = PROTEIN_FILES
+    if config["task"] == "table":
+        kinds = ARFF_FILES if data["train"] else TABLE_FILES
     return {
-        **{kind: ("data", data, kind) for kind in PROTEIN_FILES},
+        **{kind: ("data", data, kind) for kind in kinds},
         **{
             f"reference{number}-{kind}": ("data.references", reference, kind)
             for number, reference in enumerate(data.get("references", ()), 1)

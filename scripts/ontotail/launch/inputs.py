@@ -44,7 +44,7 @@ def locate(config: Mapping[str, Any]) -> Inputs:
             inputs.remote[kind] = {
                 "service": "url",
                 "url": source,
-                "binary": kind.endswith("embeddings"),
+                "binary": kind.endswith(("embeddings", "features")),
             }
         elif (path := Path(source).expanduser()).exists() and config["task"] == "disease":
             stats = (file.stat() for file in files_in(path))

@@ -35,6 +35,8 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
         settings["file"] = inputs.file(f"scores-{model}")
     if method.module == "logistic":
         settings |= config["logistic"]
+    if method.module == "similarity_bayes":
+        settings["similarity"] = "alignment" if "hits" in method.inputs else "correlation"
     if method.network:
         settings |= config["train"] | _network_settings(config, model)
         if config["grid"]["enabled"]:  # the grid decides these
@@ -48,6 +50,7 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
         "seed": seed,
         "settings": settings,
         "code": code,
+        "refit": config["evaluate"]["refit"],
     }
 
 

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from ontotail.launch.choices import FORMATS
-from ontotail.launch.disease_schema import Activation, Cohort, Layers, Logistic, PatientNets
+from ontotail.launch.disease_schema import Cohort, Logistic, PatientNets
 from ontotail.launch.fields import (
     Count,
     Label,
@@ -32,7 +32,8 @@ from ontotail.launch.fields import (
     listed,
     one_of,
 )
-from ontotail.methods.registry import BY_TASK, METHODS, saved_method
+from ontotail.launch.network_schema import Cnn, Esm, Grid, Mlp, Train
+from ontotail.methods.registry import BY_TASK, saved_method
 
 EVIDENCE_CODES = (
     *("EXP", "IDA", "IPI", "IMP", "IGI", "IEP"),  # experimental
@@ -42,9 +43,13 @@ EVIDENCE_CODES = (
     *("TAS", "NAS", "IC", "ND", "IEA"),
 )
 
-_MLPS = [name for name, method in METHODS.items() if method.network == "mlp"]
-
 PROTEIN_FILES = ("sequences", "annotations", "ontology", "later_annotations", "embeddings")
+TABLE_FILES, ARFF_FILES = ("features", "annotations", "ontology"), ("train", "valid", "test")
+_DATA_OF = {
+    "protein": (*PROTEIN_FILES, "references"),
+    "disease": ("events", "index_dates", "hierarchies", "simulated_patients"),
+    "table": (*TABLE_FILES, *ARFF_FILES),
+}
 
 
 class Reference(Section):
@@ -72,6 +77,10 @@ class Data(Section):
     later_annotations: Source | None
     embeddings: Source | None
     references: Annotated[list[Reference], BeforeValidator(lambda v: listed(v or []))]
+    features: Source | None
+    train: Source | None
+    valid: Source | None
+    test: Source | None
     events: Path | None
     index_dates: Path | None
     hierarchies: Annotated[
@@ -110,7 +119,8 @@ class Download(Section):
 class Labels(Section):
     evidence: Several[Annotated[str, AfterValidator(lambda v: one_of(v.upper(), EVIDENCE_CODES))]]
     relations: Several[str]
-    min_positives: Count
+    min_positives: Annotated[int, Field(ge=0)]
+    roots: bool
 
     @field_validator("relations")
     @classmethod
@@ -145,59 +155,16 @@ class Search(Section):
     neighbour_evalue: Positive
 
 
-class Train(Section):
-    device: Literal["auto", "cpu", "cuda"]
-    batch_size: Count
-    max_epochs: Count
-    patience: Count
-
-
-class Esm(Section):
-    model: Annotated[str, Field(min_length=1)]
-    shards: Annotated[int, Field(ge=1, le=10_000)]
-
-
-class Dense(Section):
-    learning_rate: Positive
-    hidden: Count
-    keep_probability: Probability
-
-
-class OwnSettings(Section):
-    learning_rate: Positive | None = None
-    hidden: Count | None = None
-    keep_probability: Probability | None = None
-    batch_size: Count | None = None
-
-
-class Mlp(Dense):
-    each: dict[Annotated[str, AfterValidator(lambda v: one_of(v, _MLPS))], OwnSettings]
-
-
-class Network(Dense):
-    filters: Count
-
-
-class Cnn(Section):
-    flat: Network
-    weighted: Network
-    bayesian: Network
-
-
-class Grid(Section):
-    enabled: bool
-    learning_rate: Several[Positive]
-    filters: Several[Count]
-    hidden: Several[Count]
-    keep_probability: Several[Probability]
-    embedding: Several[Count]
-    layers: Several[Layers]
-    activation: Several[Activation]
-    shared_weights: Several[bool]
-
-
 class Evaluate(Section):
     bootstrap_samples: Annotated[int, Field(ge=20, le=10_000)]
+    refit: bool
+
+
+class TwoStage(Section):
+    models: Annotated[list[str], BeforeValidator(listed), AfterValidator(distinct)] | None
+    threshold: Probability | None
+    time_limit: Positive
+    shards: Annotated[int, Field(ge=1, le=10_000)]
 
 
 class Report(Section):
@@ -245,7 +212,7 @@ class Predict(Section):
 
 
 class Config(Section):
-    task: Literal["protein", "disease"]
+    task: Literal["protein", "disease", "table"]
     seed: Seed | Several[Seed]
     preset: str | None
     reproduce: str | None
@@ -265,6 +232,7 @@ class Config(Section):
     logistic: Logistic
     grid: Grid
     evaluate: Evaluate
+    two_stage: TwoStage
     report: Report
     model: Model
     predict: Predict
@@ -274,32 +242,60 @@ class Config(Section):
     def _of_the_task(cls, models: list[str], info: ValidationInfo) -> list[str]:
         return [one_of(name, BY_TASK[info.data.get("task", "protein")]) for name in models]
 
+    @field_validator("mlp")
+    @classmethod
+    def _of_networks(cls, mlp: Mlp, info: ValidationInfo) -> Mlp:
+        methods = BY_TASK[info.data.get("task", "protein")]
+        for name in mlp.each if info.data.get("task") != "disease" else ():
+            one_of(name, [name for name in methods if methods[name].network == "mlp"])
+        return mlp
+
     @model_validator(mode="after")
     def _task_has_what_it_needs(self) -> Self:
-        data = self.data
-        if self.task == "protein":
-            if data.events or data.simulated_patients:
-                raise ValueError("data.events and data.simulated_patients need `task: disease`")
-        elif bool(data.events) == bool(data.simulated_patients):
-            raise ValueError("the disease task needs either data.events or data.simulated_patients")
-        elif not (self.cohort.index_date or data.index_dates):
-            raise ValueError("the disease task needs cohort.index_date or data.index_dates")
-        elif (
-            self.split.method != "random"
-            or self.external
-            or self.model.refit
-            or self.predict.proteomes
-        ):
+        data, given = self.data, {name for name, value in self.data if value}
+        for task in ("disease", "table"):
+            if foreign := given & {*_DATA_OF[task]} - {*_DATA_OF[self.task]} - {*PROTEIN_FILES}:
+                raise ValueError(f"data.{min(foreign)} needs `task: {task}`")
+        if self.task == "disease":
+            if bool(data.events) == bool(data.simulated_patients):
+                raise ValueError(
+                    "the disease task needs either data.events or data.simulated_patients"
+                )
+            if not (self.cohort.index_date or data.index_dates):
+                raise ValueError("the disease task needs cohort.index_date or data.index_dates")
+        if self.task == "table" and given not in ({*TABLE_FILES}, {*ARFF_FILES}):
             raise ValueError(
-                "split.method, external, model.refit and predict are for proteins only"
+                "the table task needs data.features, annotations and ontology; or else "
+                "data.train, valid and test; and no other data"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _settings_suit_the_task(self) -> Self:
+        method, protein, table = self.split.method, ("protein",), ("table",)
+        for used, setting, tasks in (
+            (method in ("homology", "temporal"), f"split.method: {method}", protein),
+            (method == "file", "split.method: file", protein + table),
+            (self.external, "external", protein + table),
+            (self.model.refit, "model.refit", protein + table),
+            (self.predict.proteomes, "predict.proteomes", protein),
+            (self.evaluate.refit, "evaluate.refit", table),
+            (not self.labels.roots, "labels.roots: false", table),
+            (not self.labels.min_positives, "labels.min_positives: 0", table),
+        ):
+            if used and self.task not in tasks:
+                raise ValueError(f"`{setting}` is for the {' or '.join(tasks)} task only")
+        if unknown := set(self.two_stage.models or ()) - {*self.models, *self.external}:
+            raise ValueError(f"two_stage.models names {min(unknown)}, which is not in models")
         return self
 
     @field_validator("external")
     @classmethod
     def _own_names(cls, external: dict[str, str]) -> dict[str, str]:
         for name in external:
-            if name.lower() in METHODS or not re.fullmatch(r"[A-Za-z][\w-]*", name):
+            if any(name.lower() in known for known in BY_TASK.values()) or not re.fullmatch(
+                r"[A-Za-z][\w-]*", name
+            ):
                 raise ValueError(f"{name!r} must be letters, digits, _ and -, and no model's name")
         return external
 

@@ -12,6 +12,12 @@ def load_hits(dataset: Dataset) -> pd.DataFrame:
     return pd.read_parquet(dataset.folder / "hits.parquet")
 
 
+def no_hits() -> pd.DataFrame:
+    """For instances that cannot be aligned."""
+    columns = ["query", "subject", "bitscore", "identical", "identity"]
+    return pd.DataFrame(columns=columns, dtype=np.int32)
+
+
 def hit_matrix(
     hits: pd.DataFrame, values: pd.Series | np.ndarray, shape: tuple[int, int]
 ) -> sparse.csr_array:

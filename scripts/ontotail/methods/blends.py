@@ -21,7 +21,9 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         return np.minimum(blended, 1, out=blended)
 
     if job.model == "deepgoplus":  # Kulmanov and Hoehndorf: a fixed weight
-        return tuned(dataset, blend, {"network_weight": (0.5, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)})
+        return tuned(
+            dataset, job, blend, {"network_weight": (0.5, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)}
+        )
 
     # InterLabelGO+: the network counts for less, the nearer the homologues are.
     hits = load_hits(dataset)
@@ -32,5 +34,5 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         return blend(split, a + (1 - a) * np.exp(-k * near))
 
     return tuned(
-        dataset, by_identity, {"a": (0.35, 0.1, 0.25, 0.45, 0.6), "k": (3, 1.5, 5, 10, 20)}
+        dataset, job, by_identity, {"a": (0.35, 0.1, 0.25, 0.45, 0.6), "k": (3, 1.5, 5, 10, 20)}
     )

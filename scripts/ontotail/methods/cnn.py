@@ -22,12 +22,15 @@ def build(model: str, settings: Mapping[str, Any], dag: Dag, truth: sparse.csr_a
     return Network(encoder, HEADS[model](settings["hidden"], dag, truth))
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    examples = InMemory(
+def examples_of(dataset: Dataset, settings: Mapping[str, Any]) -> InMemory:
+    return InMemory(
         inputs=tokenize(pd.read_parquet(dataset.folder / "sequences.parquet")["sequence"]),
-        hints=neighbour_labels(dataset, job.settings["neighbour_evalue"]),
+        hints=neighbour_labels(dataset, settings["neighbour_evalue"]),
         truth=dataset.truth,
     )
+
+
+def fit(dataset: Dataset, job: Job) -> Fitted:
     torch.manual_seed(job.seed)
     network = build(job.model, job.settings, dataset.dag, dataset.truth[dataset.training_rows])
-    return train(network, examples, dataset, job)
+    return train(network, examples_of(dataset, job.settings), dataset, job)

@@ -15,7 +15,7 @@ from ontotail.methods.alignments import among, load_hits
 from ontotail.ontology import Dag
 from ontotail.scores import Scores
 
-_AT_ONCE = 64
+AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Queries:
 
     def parts(self) -> Iterator[Queries]:
         """A few at a time, so that what a method holds beside its scores stays small."""
-        for start in range(0, len(self), _AT_ONCE):
-            yield self.subset(np.arange(start, min(start + _AT_ONCE, len(self))))
+        for start in range(0, len(self), AT_ONCE):
+            yield self.subset(np.arange(start, min(start + AT_ONCE, len(self))))
 
 
 @dataclass(frozen=True)

@@ -38,4 +38,4 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         )
         return share(weights, carried)
 
-    return tuned(dataset, score, {"neighbours": _NEIGHBOURS, "temperature": (0.3, 0.1, 0.03)})
+    return tuned(dataset, job, score, {"neighbours": _NEIGHBOURS, "temperature": (0.3, 0.1, 0.03)})

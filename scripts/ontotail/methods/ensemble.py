@@ -1,8 +1,8 @@
 """Fitting the ensemble that `stacker.py` describes.
 
-The stacker learns from training proteins, held out from the donors a tenth at a time: that gives
-it several times the examples of the validation set. The networks have seen those proteins, so
-they join in the blend, which is fitted on the validation set. A validation protein is scored by a
+The stacker learns from training instances, held out from the donors a tenth at a time: that gives
+it several times the examples of the validation set. The networks have seen those instances, so
+they join in the blend, which is fitted on the validation set. A validation instance is scored by a
 blend that did not see it.
 """
 
@@ -27,7 +27,7 @@ from ontotail.methods.kernel import in_directions
 from ontotail.methods.stacker import Ensemble, Stacker
 
 FOLDS = 5  # of the validation set
-_EXAMPLES = 7500  # training proteins that the stacker learns from; more did not help
+_EXAMPLES = 7500  # training instances that the stacker learns from; more did not help
 _THINNING = 0.25  # a term's pairs are sampled by its frequency to minus this power
 _HIDDEN = 48
 _BATCH = 2048
@@ -37,12 +37,12 @@ _PENALTY = 3.0  # L2, over the whole sample, so that it matters only where that 
 
 
 class Sample(NamedTuple):
-    """Pairs of protein and term."""
+    """Pairs of instance and term."""
 
     inputs: np.ndarray
     truth: np.ndarray
     weight: np.ndarray
-    protein: np.ndarray
+    instance: np.ndarray
 
     @classmethod
     def joined(cls, samples: Iterable["Sample"]) -> "Sample":
@@ -53,30 +53,39 @@ class Sample(NamedTuple):
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    _, donors, queries = in_directions(dataset)
-    if len(valid := queries["valid"]) < 2 * FOLDS:
-        raise OntotailError(f"the ensemble needs {2 * FOLDS} validation proteins, not {len(valid)}")
+    donors, queries = in_directions(dataset)
+    if len(valid := queries["valid"]) < 2 * FOLDS and not job.earlier:
+        raise OntotailError(
+            f"the ensemble needs {2 * FOLDS} validation instances, not {len(valid)}"
+        )
     chance = np.random.default_rng(job.seed)
-    stacker = asdict(fit_stacker(*training_sample(donors, chance), job.seed))
+    stacker = (
+        job.earlier["stacker"]
+        if job.earlier
+        else asdict(fit_stacker(*training_sample(donors, chance), job.seed))
+    )
     ensemble = Ensemble(donors, stacker)
     stacked = score_in_parts(dataset, queries, lambda _, part: ensemble.stacked(part))
 
     def inputs(split: str, part: Queries) -> np.ndarray:
-        networks = [member[split].scores[part.rows] for member in job.members]
-        return ensemble.inputs(stacked[split].scores[part.rows], networks)
+        members = [member[split].scores[part.rows] for member in job.members]
+        return ensemble.inputs(stacked[split].scores[part.rows], members)
 
-    fold = chance.permutation(len(valid)) % FOLDS
-    truth, carriers = (
-        dataset.carried(dataset.training_terms)[valid.rows],
-        donors.carried.sum(axis=0),
-    )
-    sample = Sample.joined(
-        _sample(x, expit(x[0]), truth[part.rows].toarray(), carriers, part.rows, chance)
-        for part in valid.parts()
-        for x in [inputs("valid", part)]
-    )
-    blend = _fit_blend(sample)
-    without = np.array([_fit_blend(sample.where(fold[sample.protein] != n)) for n in range(FOLDS)])
+    if job.earlier:
+        blend = np.array(job.earlier["blend"])
+    else:
+        fold = chance.permutation(len(valid)) % FOLDS
+        truth = dataset.carried(dataset.training_terms)[valid.rows]
+        carriers = donors.carried.sum(axis=0)
+        sample = Sample.joined(
+            _sample(x, expit(x[0]), truth[part.rows].toarray(), carriers, part.rows, chance)
+            for part in valid.parts()
+            for x in [inputs("valid", part)]
+        )
+        blend = _fit_blend(sample)
+        without = np.array(
+            [_fit_blend(sample.where(fold[sample.instance] != n)) for n in range(FOLDS)]
+        )
 
     for split, whole in queries.items():
         for part in whole.parts():
@@ -86,7 +95,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
 
 
 def training_sample(donors: Donors, chance: np.random.Generator) -> tuple[list[str], Sample]:
-    """The evidence for training proteins, each from donors that do not include it."""
+    """The evidence for training instances, each from donors that do not include it."""
     own = chance.permutation(np.flatnonzero(~donors.instances["reference"]))
     size, samples = min(-(-len(own) // 10), _EXAMPLES // 5), []
     for start in range(0, min(len(own), _EXAMPLES - size // 2), size):
@@ -105,7 +114,7 @@ def _sample(
     guess: np.ndarray,
     truth: np.ndarray,
     carriers: np.ndarray,
-    proteins: np.ndarray,
+    instances: np.ndarray,
     chance: np.random.Generator,
 ) -> Sample:
     """Positives and the likelier negatives, weighted so that probabilities stay true.
@@ -117,7 +126,7 @@ def _sample(
     kept = rate * ((carriers > 0) * thinning / thinning.max()).astype(np.float32)
     rows, terms = np.nonzero(chance.random(rate.shape, np.float32) < kept)
     inputs = np.column_stack([column[rows, terms] for column in columns])
-    return Sample(inputs, truth[rows, terms], 1 / rate[rows, terms], proteins[rows])
+    return Sample(inputs, truth[rows, terms], 1 / rate[rows, terms], instances[rows])
 
 
 def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
@@ -152,4 +161,4 @@ def _fit_blend(sample: Sample) -> np.ndarray:
 
 def _require_both_kinds(sample: Sample) -> None:
     if len(np.unique(sample.truth)) < 2:
-        raise OntotailError("the ensemble needs proteins that differ in their terms")
+        raise OntotailError("the ensemble needs instances that differ in their terms")

@@ -17,6 +17,7 @@ class Job:
     members: Sequence[Mapping[str, Scores]] = ()  # of the methods that it combines, by split
     checkpoint: Path | None = None  # where a network keeps its state between epochs
     weights: Path | None = None  # where it leaves the weights that it kept
+    earlier: Mapping[str, Any] | None = None  # in a refit, the first fit's details, which stand
 
 
 @dataclass(frozen=True)

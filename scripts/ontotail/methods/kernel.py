@@ -1,30 +1,25 @@
 """Kernel ridge regression on embeddings and alignments together.
 
-Each protein gets a regression of its own, on the donors most like it. So no matrix of all pairs
-of donors is ever held, and a protein's scores do not depend on other queries.
+Each instance gets a regression of its own, on the donors most like it. So no matrix of all pairs
+of donors is ever held, and its scores do not depend on other queries.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
 from ontotail.dataset import Dataset
+from ontotail.formats.files import read_npz
 from ontotail.methods.alignments import hit_matrix
 from ontotail.methods.donors import Donors, Queries, donors_and_queries, score_in_parts
 from ontotail.methods.job import Fitted, Job
 
 # Chosen on human validation proteins.
-COMPONENTS = 384
-WHITENING = 0.35  # each component is divided by its variance to this power
 SHARPNESS = 4.0
 ALIGNMENT_POWER = 0.75
 RIDGE = 2.5
 NEIGHBOURS = 100
-
-
-def principal_axes(vectors: np.ndarray) -> np.ndarray:
-    """Of standardised vectors, partly whitened."""
-    variance, axes = np.linalg.eigh((vectors.T @ vectors).astype(float) / len(vectors))
-    return (axes * (variance.clip(min=0) + 1e-3) ** -WHITENING)[:, -COMPONENTS:].astype(np.float32)
 
 
 def directions(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -38,11 +33,13 @@ def _blocks(vectors: np.ndarray) -> list[np.ndarray]:
     return np.array_split(vectors, len(vectors) // 4096 + 1)
 
 
-def in_directions(dataset: Dataset) -> tuple[np.ndarray, Donors, dict[str, Queries]]:
-    """The axes, and the data set with its embeddings as `directions` along them."""
-    vectors = np.load(dataset.folder / "embeddings.npy")
-    axes = principal_axes(vectors[dataset.training_rows])
-    return axes, *donors_and_queries(dataset, dataset.training_terms, directions(vectors, axes))
+def in_directions(dataset: Dataset) -> tuple[Donors, dict[str, Queries]]:
+    """The data set with its vectors as `directions` along their principal axes."""
+    vectors, axes = (
+        np.load(dataset.folder / "embeddings.npy"),
+        read_npz(dataset.folder / "scaling.npz")["axes"],
+    )
+    return donors_and_queries(dataset, dataset.training_terms, directions(vectors, axes))
 
 
 def alignment_similarity(queries: Queries, donors: int) -> sparse.csr_array:
@@ -61,18 +58,28 @@ class Kernel:
 
     def __call__(self, queries: Queries) -> tuple[sparse.csr_array, np.ndarray]:
         """Queries x donors: the regression's weights. And each query's highest similarity."""
-        donors = len(self._directions)
-        size = min(NEIGHBOURS, donors)
         similarity = _closeness(queries.vectors @ self._directions.T)
-        similarity += alignment_similarity(queries, donors).toarray()
-        nearest = np.sort(np.argpartition(-similarity, size - 1, axis=1)[:, :size], axis=1)
+        similarity += alignment_similarity(queries, len(self._directions)).toarray()
+        return local_ridge(similarity, self._among, RIDGE), similarity.max(axis=1)
+
+    def _among(self, nearest: np.ndarray) -> np.ndarray:
         around = self._directions[nearest]
-        gram = _closeness(around @ around.mT) + RIDGE * np.eye(size)
-        gram += [self._aligned[rows][:, rows].toarray() for rows in nearest]
-        weights = np.linalg.solve(gram, np.take_along_axis(similarity, nearest, 1)[..., None])
-        entries = weights.astype(np.float32).ravel(), nearest.ravel()
-        starts = np.arange(len(queries) + 1) * size
-        return sparse.csr_array((*entries, starts), similarity.shape), similarity.max(axis=1)
+        gram = _closeness(around @ around.mT)
+        if self._aligned.nnz:
+            gram += [self._aligned[rows][:, rows].toarray() for rows in nearest]
+        return gram
+
+
+def local_ridge(
+    similarity: np.ndarray, among: Callable[[np.ndarray], np.ndarray], ridge: float
+) -> sparse.csr_array:
+    """Queries x donors: weights from similarities. `among` gives those within rows of donors."""
+    size = min(NEIGHBOURS, similarity.shape[1])
+    nearest = np.sort(np.argpartition(-similarity, size - 1, axis=1)[:, :size], axis=1)
+    gram = among(nearest) + ridge * np.eye(size)
+    weights = np.linalg.solve(gram, np.take_along_axis(similarity, nearest, 1)[..., None])
+    entries = weights.astype(np.float32).ravel(), nearest.ravel()
+    return sparse.csr_array((*entries, np.arange(len(nearest) + 1) * size), similarity.shape)
 
 
 def _closeness(cosine: np.ndarray) -> np.ndarray:
@@ -99,6 +106,6 @@ def squash(estimates: np.ndarray) -> np.ndarray:
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    _, donors, queries = in_directions(dataset)
+    donors, queries = in_directions(dataset)
     kernel, terms = Kernel(donors), Targets(donors.carried)
     return Fitted(score_in_parts(dataset, queries, lambda _, part: terms(kernel(part)[0])))

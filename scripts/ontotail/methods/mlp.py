@@ -1,4 +1,4 @@
-"""A feed-forward net on fixed embeddings, under any head."""
+"""A feed-forward net on fixed vectors, under any head."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from ontotail.dataset import Dataset
-from ontotail.methods.heads import BayesianHead, FlatHead
+from ontotail.methods import heads
 from ontotail.methods.job import Fitted, Job
 from ontotail.methods.network import InMemory, Network
 from ontotail.methods.rival_heads import MaxConstraintHead, RankingHead
@@ -17,29 +17,36 @@ from ontotail.methods.training import train
 from ontotail.ontology import Dag
 
 HEADS = {
-    "mlp_flat": FlatHead,
-    "mlp_bayesian": BayesianHead,
+    **heads.HEADS,
+    "mlp_flat": heads.FlatHead,
+    "mlp_bayesian": heads.BayesianHead,
     "mlp_ranking": RankingHead,
     "chmcnn": MaxConstraintHead,
 }
 
 
 class MLP(nn.Module):
-    def __init__(self, width: int, hidden: int, keep_probability: float) -> None:
+    def __init__(self, width: int, settings: Mapping[str, Any]) -> None:
         super().__init__()
+        hidden, keep = settings["hidden"], settings["keep_probability"]
         self.dense = nn.Linear(width, hidden)
-        self.dropout = nn.Dropout(1 - keep_probability)
+        self.further = nn.ModuleList(
+            nn.Linear(hidden, hidden) for _ in range(settings["hidden_layers"] - 1)
+        )
+        self.input_dropout = nn.Dropout(1 - (settings["input_keep_probability"] or keep))
+        self.dropout = nn.Dropout(1 - keep)
 
     def forward(self, vectors: np.ndarray) -> Tensor:
-        inputs = torch.from_numpy(vectors).to(self.dense.weight.device)
-        return self.dropout(self.dense(self.dropout(inputs)).relu())
+        x = self.input_dropout(torch.from_numpy(vectors).to(self.dense.weight.device))
+        for layer in (self.dense, *self.further):
+            x = self.dropout(layer(x).relu())
+        return x
 
 
 def build(
     model: str, settings: Mapping[str, Any], dag: Dag, truth: sparse.csr_array, width: int
 ) -> Network:
-    encoder = MLP(width, settings["hidden"], settings["keep_probability"])
-    return Network(encoder, HEADS[model](settings["hidden"], dag, truth))
+    return Network(MLP(width, settings), HEADS[model](settings["hidden"], dag, truth))
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:

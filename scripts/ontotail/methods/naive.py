@@ -14,7 +14,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         namespace: (training @ (terms["namespace"] == namespace).to_numpy()).sum() or 1
         for namespace in terms["namespace"].unique()
     }
-    frequency = (terms["train_positives"] / terms["namespace"].map(annotated)).to_numpy(np.float32)
+    frequency = (training.sum(axis=0) / terms["namespace"].map(annotated)).to_numpy(np.float32)
     return Fitted(
         {
             split: dataset.scores(

@@ -56,7 +56,7 @@ class ProfileVote:
 
 
 def fit(dataset: Dataset, job: Job) -> Fitted:
-    _, donors, queries = in_directions(dataset)
+    donors, queries = in_directions(dataset)
     kernel, profiles = Kernel(donors), ProfileVote(donors)
 
     def score(split: str, part: Queries) -> np.ndarray:

@@ -20,6 +20,7 @@ METHODS = {
     "flat": Method("cnn", "Flat", *_CNN),
     "weighted": Method("cnn", "Weighted", *_CNN),
     "bayesian": Method("cnn", "Bayesian", *_CNN),
+    "similarity_bayes": Method("similarity_bayes", "Similarity Bayes (reconstructed)", ("hits",)),
     "naive": Method("naive", "Naive"),
     "vote": Method("votes", "Bit-score vote", ("hits",)),
     "identity_vote": Method("votes", "Identity vote", ("hits",)),
@@ -49,7 +50,19 @@ DISEASE_METHODS = {
         for name in ("flat", "weighted", "bayesian")
     },
 }
-BY_TASK = {"protein": METHODS, "disease": DISEASE_METHODS}
+TABLE_METHODS = {
+    **{
+        name: Method("mlp", METHODS[name].title, *_MLP) for name in ("flat", "weighted", "bayesian")
+    },
+    **{
+        name: METHODS[name]
+        for name in ("naive", "embedding_knn", "mlp_ranking", "chmcnn", "kernel", "profile_vote")
+    },
+    "similarity_bayes": METHODS["similarity_bayes"]._replace(inputs=("embeddings",)),
+    "forest": Method("forest", "Forest kernel", ("embeddings",)),
+    "ensemble": METHODS["ensemble"]._replace(members=("flat", "bayesian", "forest")),
+}
+BY_TASK = {"protein": METHODS, "disease": DISEASE_METHODS, "table": TABLE_METHODS}
 
 
 def with_members(models: Iterable[str], methods: Mapping[str, Method]) -> list[str]:

@@ -8,7 +8,7 @@ import logging
 import math
 import pickle
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -24,18 +24,20 @@ from ontotail.methods.devices import choose_device, describe_device
 from ontotail.methods.job import Fitted, Job
 from ontotail.methods.network import Examples, Network
 
+_SAVING_SHARE = 0.02  # of the time, at most, goes into checkpoints
+
 _log = logging.getLogger(__name__)
 
 
 def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> Fitted:
     """Train until the validation loss stops falling, and score with the best epoch's weights.
 
-    With no validation set, it trains for `max_epochs`.
+    A refit has no validation set, and trains for as many epochs as were kept before.
     """
     settings, size = job.settings, job.settings["batch_size"]
     device = choose_device(settings["device"])
     network.to(device)
-    optimizer = torch.optim.Adam(network.parameters(), settings["learning_rate"], fused=True)
+    optimizer = adam(network, settings)
     hardware = describe_device(device)
     key = _checkpoint_key(job, dataset, examples, hardware)
     history: list[dict[str, float]] = []
@@ -46,15 +48,16 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         history, best = saved["history"], saved["best"]
         _log.info("%s: resuming after epoch %d", job.model, len(history))
 
-    while len(history) < min(settings["max_epochs"], _best_epoch(history) + settings["patience"]):
+    epochs, save_after = job.earlier["best_epoch"] if job.earlier else settings["max_epochs"], 0.0
+    while len(history) < min(epochs, _best_epoch(history) + settings["patience"]):
         epoch, started = len(history) + 1, time.perf_counter()
         # All chance in an epoch follows from its number, so a resumed run equals an unbroken one.
         chance = np.random.default_rng([job.seed, epoch])
         torch.manual_seed(int(chance.integers(2**63)))
         shuffled = examples.shuffled(dataset.training_rows, chance)
         losses = {
-            "train_loss": _pass(network, examples, shuffled, size, optimizer),
-            "valid_loss": _pass(network, examples, dataset.rows("valid"), size),
+            "train_loss": one_pass(network, examples, shuffled, size, optimizer),
+            "valid_loss": one_pass(network, examples, dataset.rows("valid"), size),
         }
         if not math.isfinite(sum(losses.values())):
             raise Diverged(
@@ -64,9 +67,10 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         history.append({"epoch": epoch, **losses, "seconds": time.perf_counter() - started})
         if _best_epoch(history) == epoch:
             best = copy.deepcopy(network.state_dict())
-        if job.checkpoint:
+        if job.checkpoint and (saving := time.perf_counter()) >= save_after:
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
             _save_checkpoint(job.checkpoint, state | {"key": key, "history": history, "best": best})
+            save_after = saving + (time.perf_counter() - saving) / _SAVING_SHARE
         _log.info(
             "%s, seed %d, epoch %d: training loss %.2f, validation loss %.2f, %.1f s (best: %d)",
             *(job.model, job.seed, *history[-1].values(), _best_epoch(history)),
@@ -91,12 +95,24 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
     return Fitted(scores, details)
 
 
+def adam(network: Network, settings: Mapping[str, Any]) -> torch.optim.Adam:
+    """Any weight decay spares the biases, which hold the labels' priors."""
+    groups = [
+        {
+            "params": [p for p in network.parameters() if (p.ndim > 1) == decays],
+            "weight_decay": decay,
+        }
+        for decays, decay in ((True, settings.get("weight_decay", 0)), (False, 0))
+    ]
+    return torch.optim.Adam(groups, settings["learning_rate"], fused=True)
+
+
 def _best_epoch(history: list[dict[str, float]]) -> int:
     """The last of the best, since all are equal where nothing is held out."""
     return int(min(history[::-1], key=lambda epoch: epoch["valid_loss"])["epoch"]) if history else 0
 
 
-def _pass(
+def one_pass(
     network: Network,
     examples: Examples,
     rows: np.ndarray,

@@ -23,4 +23,4 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         weights = hit_matrix(kept, kept["weight"], (len(dataset.instances),) * 2)
         return share(weights[dataset.rows(split)], carried)
 
-    return tuned(dataset, score, {"max_evalue": (10, 0.1, 0.001), "max_hits": (250, 50, 10)})
+    return tuned(dataset, job, score, {"max_evalue": (10, 0.1, 0.001), "max_hits": (250, 50, 10)})

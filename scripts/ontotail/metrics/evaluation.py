@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ontotail.dataset import Dataset
 from ontotail.errors import OntotailError
@@ -54,16 +56,20 @@ def evaluate(
         parts.append(ranking.per_label(values, by_label[:, columns], weights))
     per_label = np.concatenate(parts, axis=1)
     measures = [*binned.by_frequency(per_label, truth, positives, weights)]
-    if isinstance(scores, TiledScores):
-        micro = streaming.micro(lambda: scores.by_instances(size), truth, weights)
-        measures += binned.micro_measures(micro, truth)
-    else:
-        ((_, values),) = scores.by_instances(size)
-        measures += binned.pooled(values, truth, weights)
-        if identity is not None:
-            measures += Cafa(dataset, rows, pd.Index(scores.labels)).measures(
-                scores.scores, weights
-            )
-            measures += binned.by_identity(values, truth, positives, identity[rows], weights)
+    measures += pooled_areas(scores, truth, weights)
+    if identity is not None and isinstance(scores, Scores):
+        measures += Cafa(dataset, rows, pd.Index(scores.labels)).measures(scores.scores, weights)
+        values = scores.scores[:, :size]
+        measures += binned.by_identity(values, truth, positives, identity[rows], weights)
     measures += calibration(scores.by_instances(size), truth, weights)
     return Evaluation(per_label[:, :, 0], measures)
+
+
+def pooled_areas(
+    scores: Scores | TiledScores, truth: sparse.csr_array, weights: np.ndarray
+) -> Iterator[Measure]:
+    size = truth.shape[1]
+    if isinstance(scores, Scores):
+        return binned.pooled(scores.scores[:, :size], truth, weights)
+    micro = streaming.micro(lambda: scores.by_instances(size), truth, weights)
+    return binned.micro_measures(micro, truth)

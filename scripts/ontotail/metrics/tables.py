@@ -1,6 +1,6 @@
 """The result tables of one run, and their mean over seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -14,29 +14,32 @@ from ontotail.metrics.ranking import METRICS
 _ESTIMATE = ["value", "low", "high"]
 _COUNTS = ["labels", "instances"]
 _COMMON = ["model", "bin", "metric", *_ESTIMATE, "labels"]
-_FURTHER = {
-    "binned": [],
-    "micro": [],
-    "cafa": ["instances", "namespace"],
-    "identity": ["instances"],
-    "calibration": [],
-    "reliability": [],
-}
+_FURTHER = {"cafa": ["instances", "namespace"], "identity": ["instances"], "calls": ["instances"]}
+_KEYS = list(Measure._fields[:-1])
+_UNBOUNDED = ("smin", "inconsistent", "time_limit_hits")
+
+
+def estimates(models: Mapping[str, Iterable[Measure]]) -> pd.DataFrame:
+    table = pd.DataFrame(
+        [
+            (model, *measure[:-1], *interval(measure.samples))
+            for model, measures in models.items()
+            for measure in measures
+        ],
+        columns=["model", *_KEYS, *_ESTIMATE],
+    )
+    ceiling = np.where(table["metric"].isin(_UNBOUNDED), np.inf, 1)
+    table[_ESTIMATE] = table[_ESTIMATE].clip(0, ceiling, axis=0)
+    return table
+
+
+def long_form(estimated: pd.DataFrame, name: str) -> pd.DataFrame:
+    return estimated.loc[estimated["table"] == name, _COMMON + _FURTHER.get(name, [])]
 
 
 def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[str, pd.DataFrame]:
     """A table for each kind of measure; `differences`, each model minus each earlier; `terms`."""
-    keys = list(Measure._fields[:-1])
-    estimates = pd.DataFrame(
-        [
-            (model, *measure[:-1], *interval(measure.samples))
-            for model, evaluation in models.items()
-            for measure in evaluation.measures
-        ],
-        columns=["model", *keys, *_ESTIMATE],
-    )
-    ceiling = np.where(estimates["metric"] == "smin", np.inf, 1)
-    estimates[_ESTIMATE] = estimates[_ESTIMATE].clip(0, ceiling, axis=0)
+    estimated = estimates({model: evaluation.measures for model, evaluation in models.items()})
     differences = pd.DataFrame(
         [
             (model, baseline, *ours[:-1], *interval(ours.samples - theirs.samples))
@@ -44,7 +47,7 @@ def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[st
             for ours, theirs in zip(models[model].measures, models[baseline].measures, strict=True)
             if ours.table != "reliability"
         ],
-        columns=["model", "baseline", *keys, *_ESTIMATE],
+        columns=["model", "baseline", *_KEYS, *_ESTIMATE],
     )
     terms = dataset.labels.assign(
         test_positives=dataset.truth[dataset.rows("test")].sum(axis=0),
@@ -54,10 +57,8 @@ def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[st
             for metric, values in zip(METRICS, evaluation.per_label, strict=True)
         },
     )
-    tables = {
-        name: estimates.loc[estimates["table"] == name, _COMMON + further]
-        for name, further in _FURTHER.items()
-    }
+    names = ("binned", "micro", "cafa", "identity", "calibration", "reliability")
+    tables = {name: long_form(estimated, name) for name in names}
     return tables | {"differences": differences, "terms": terms.reset_index()}
 
 

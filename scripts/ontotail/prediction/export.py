@@ -1,7 +1,7 @@
 """From a finished run to a model folder."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ontotail.dataset import Dataset
-from ontotail.formats.files import write_npz
+from ontotail.formats.files import read_json, read_npz
 from ontotail.methods.donors import donors_and_queries
 from ontotail.methods.kernel import in_directions
 from ontotail.metrics.cafa import Cafa
@@ -25,25 +25,34 @@ from ontotail.scores import Scores, TiledScores
 _MOST_CELLS = 60_000_000
 
 
-def write_parts(
-    folder: Path,
-    dataset: Dataset,
-    record: Mapping[str, Any],
-    networks: Mapping[Path, Mapping[str, Any]],
-    esm: Path | None,
+def write_method(
+    folder: Path, dataset: Dataset, record: Mapping[str, Any], weights: Sequence[Path]
 ) -> Manifest:
-    """The files of the method in `record`. `networks` maps each file of weights to its record."""
-    described: Manifest = {
+    """The networks of the method in `record`, and what else it fitted."""
+    folder.mkdir(exist_ok=True)
+    for path in weights:
+        shutil.copyfile(path, folder / path.name)
+    networks = [read_json(path.with_suffix(".json")) for path in weights]
+    return {
         "method": record["model"],
         "vocabulary": len(dataset.labels),
-        "networks": {network["model"]: network["settings"] for network in networks.values()},
+        "networks": {network["model"]: network["settings"] for network in networks},
+        **{name: record[name] for name in ("stacker", "blend") if name in record},
     }
-    if record["model"] == "ensemble":
-        axes, donors, _ = in_directions(dataset)
-        with np.load(dataset.folder / "scaling.npz") as scaling:
-            write_npz(folder / "embedding.npz", axes=axes, **scaling)
-        described |= {name: record[name] for name in ("stacker", "blend")}
-        described |= {"embeddings": "esm" if esm else "own", "width": len(axes)}
+
+
+def write_scaling(folder: Path, dataset: Dataset) -> int:
+    """Returns the vectors' width."""
+    shutil.copyfile(dataset.folder / "scaling.npz", folder / "embedding.npz")
+    return len(read_npz(folder / "embedding.npz")["mean"])
+
+
+def write_proteins(folder: Path, dataset: Dataset, method: str, esm: Path | None) -> Manifest:
+    """The donors with their sequences, and for the ensemble their vectors."""
+    described: Manifest = {}
+    if method == "ensemble":
+        donors, _ = in_directions(dataset)
+        described = {"embeddings": "esm" if esm else "own", "width": write_scaling(folder, dataset)}
         if esm:
             shutil.copytree(esm, folder / "esm", ignore=shutil.ignore_patterns(".*"))
     else:
@@ -52,8 +61,6 @@ def write_parts(
         donors = replace(donors, inputs=replace(donors.inputs, hits=donors.inputs.hits[:0]))
     sequences = pd.read_parquet(dataset.folder / "sequences.parquet")
     save_donors(folder, replace(donors, instances=donors.instances.join(sequences)))
-    for path in networks:
-        shutil.copyfile(path, folder / path.name)
     references = int(donors.instances["reference"].sum())
     return described | {"donors": {"own": len(donors) - references, "reference": references}}
 

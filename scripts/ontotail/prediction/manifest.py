@@ -10,7 +10,9 @@ from ontotail.errors import InputError
 
 # Raise it with any change to the files, or to how scores follow from them, and keep reading the
 # earlier ones: tests/prediction/stored/ holds a model of each.
-FORMAT = 1
+FORMAT = 2
+
+_MLP_OF_FORMAT_1 = {"hidden_layers": 1, "input_keep_probability": None}
 
 Manifest = dict[str, Any]
 
@@ -43,6 +45,9 @@ def read_manifest(folder: Path) -> Manifest:
             raise _damaged(folder / name, "is missing")
         if sha256(folder / name) != checksum:
             raise _damaged(folder / name, "has been cut or changed")
+    if manifest["format"] == 1:
+        for name, settings in manifest["networks"].items():
+            manifest["networks"][name] = _MLP_OF_FORMAT_1 | settings
     return manifest
 
 

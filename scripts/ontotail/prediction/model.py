@@ -28,7 +28,7 @@ class Model:
 
     def __init__(
         self,
-        folder: str | os.PathLike[str],
+        folder: str | os.PathLike[str] | SavedModel,
         aligner: str | os.PathLike[str] | None = None,
         threads: int | None = None,
         device: str = "auto",
@@ -38,7 +38,7 @@ class Model:
             device,
             Path(embeddings).expanduser() if embeddings else None,
         )
-        self.saved = SavedModel(Path(folder).expanduser().absolute())
+        self.saved = SavedModel.of_task(folder, "protein")
         self._aligner = os.fspath(aligner) if aligner else None
         self._threads = threads or usable_cores()
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from safetensors.torch import load_file
 
 from ontotail.checksums import files_in
 from ontotail.errors import OntotailError
@@ -19,6 +18,7 @@ from ontotail.methods.heads import Counts
 from ontotail.methods.network import Batch
 from ontotail.ontology import Dag
 from ontotail.prediction.manifest import Manifest
+from ontotail.prediction.on_vectors import trained
 from ontotail.tasks.disease.cohort import bags_of
 from ontotail.tasks.disease.events import read_events, read_index_dates, read_shard, write_shards
 from ontotail.tasks.disease.hierarchy import Hierarchy
@@ -42,8 +42,7 @@ class PatientModel:
         network = patient_net.build(
             "bayesian", settings, self.dag, counts, len(features), self._bags
         )
-        network.load_state_dict(load_file(folder / "bayesian.safetensors"))
-        self._network = network.to(choose_device(device)).eval()
+        self._network = trained(network, folder, "bayesian", choose_device(device))
 
     def scores(
         self, events: Path, options: Mapping[str, Any], index_dates: Path | None, summary: Summary

@@ -1,10 +1,15 @@
-"""A model folder, checked and opened."""
+"""A model folder, checked once and then opened."""
 
+from __future__ import annotations
+
+import os
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from ontotail.errors import InputError
+from ontotail.methods.donors import Donors
 from ontotail.prediction.manifest import read_manifest
 from ontotail.prediction.stored_donors import load_donors
 from ontotail.prediction.thresholds import Selection, select
@@ -13,11 +18,18 @@ from ontotail.prediction.thresholds import Selection, select
 class SavedModel:
     def __init__(self, folder: Path) -> None:
         self.folder, self.manifest = folder, read_manifest(folder)
-        if self.manifest["task"] != "protein":
-            raise InputError(
-                folder, f"is a model of the {self.manifest['task']} task, not of proteins"
-            )
-        self.donors = load_donors(folder)
+
+    @classmethod
+    def of_task(cls, folder: str | os.PathLike[str] | SavedModel, task: str) -> SavedModel:
+        if not isinstance(folder, SavedModel):
+            folder = cls(Path(folder).expanduser().absolute())
+        if (found := folder.manifest["task"]) != task:
+            raise InputError(folder.folder, f"is a model of the {found} task, not the {task} task")
+        return folder
+
+    @cached_property
+    def donors(self) -> Donors:
+        return load_donors(self.folder)
 
     def selection(
         self, min_score: float | None, precision: float | None, ancestors: bool

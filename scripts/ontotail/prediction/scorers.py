@@ -2,27 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
-from safetensors.torch import load_file
 from scipy import sparse
 
 from ontotail.errors import InputError, OntotailError
 from ontotail.formats.embeddings import read_embeddings
-from ontotail.methods import cnn, mlp
+from ontotail.methods import cnn
 from ontotail.methods.best_hit import best_hit_labels
 from ontotail.methods.devices import choose_device
 from ontotail.methods.donors import Queries
-from ontotail.methods.kernel import directions
-from ontotail.methods.network import Batch, Network
+from ontotail.methods.network import Batch
 from ontotail.methods.sequence_cnn import tokenize
-from ontotail.methods.stacker import Ensemble
-from ontotail.ontology import Dag
 from ontotail.prediction.calls import Scored, from_floor
+from ontotail.prediction.on_vectors import OnVectors, trained
 from ontotail.prediction.saved import SavedModel
 
 Embed = Callable[[pd.Series], np.ndarray]  # sequences by id, to a vector each
@@ -53,17 +49,13 @@ class Scorer(ABC):
             progress(len(part))
         return Scored(sequences, hits, sparse.vstack(parts, format="csr"))
 
-    def _trained(self, network: Network, name: str) -> Network:
-        network.load_state_dict(load_file(self.model.folder / f"{name}.safetensors"))
-        return network.to(self._device).eval()
-
 
 class CnnScorer(Scorer):
     def __init__(self, model: SavedModel, device: torch.device) -> None:
         super().__init__(model, device)
         self._settings, donors = model.manifest["networks"]["bayesian"], model.donors
         built = cnn.build("bayesian", self._settings, donors.dag, donors.carried[:0])
-        self.network = self._trained(built, "bayesian")
+        self.network = trained(built, model.folder, "bayesian", device)
 
     def batch(self, sequences: pd.Series, hits: pd.DataFrame) -> Batch:
         limit = self._settings["neighbour_evalue"]
@@ -79,25 +71,11 @@ class CnnScorer(Scorer):
 class EnsembleScorer(Scorer):
     def __init__(self, model: SavedModel, device: torch.device, embed: Embed) -> None:
         super().__init__(model, device)
-        manifest, donors = model.manifest, model.donors
-        self._ensemble, self._embed = Ensemble(donors, manifest["stacker"]), embed
-        self._blend = np.array(manifest["blend"])
-        with np.load(model.folder / "embedding.npz") as stored:
-            self._mean, self._spread, self._axes = stored["mean"], stored["spread"], stored["axes"]
-        dag = Dag.from_edges(donors.terms.index[: manifest["vocabulary"]], donors.edges)
-        none = donors.carried[:0, : len(dag)]
-        self._networks = [
-            self._trained(mlp.build(name, settings, dag, none, manifest["width"]), name)
-            for name, settings in manifest["networks"].items()
-        ]
+        self._on_vectors = OnVectors(model.folder, model.manifest, model.donors, device)
+        self._embed = embed
 
-    @torch.no_grad()
     def _score(self, sequences: pd.Series, queries: Queries) -> np.ndarray:
-        vectors = (self._embed(sequences) - self._mean) / self._spread
-        stacked = self._ensemble.stacked(replace(queries, vectors=directions(vectors, self._axes)))
-        batch = Batch(vectors, torch.empty(0), None)
-        networks = [network(batch).cpu().numpy() for network in self._networks]
-        return self._ensemble.scores(self._ensemble.inputs(stacked, networks), self._blend)
+        return self._on_vectors(self._embed(sequences), queries)
 
 
 def load_scorer(model: SavedModel, device: str, embeddings: Path | None) -> Scorer:

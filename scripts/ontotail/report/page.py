@@ -10,8 +10,8 @@ import pandas as pd
 
 from ontotail.report import paper
 from ontotail.report.html import TEMPLATES
-from ontotail.report.names import data_note, model_name
-from ontotail.report.typeset import difference_table, model_table
+from ontotail.report.names import data_note, model_name, split_name
+from ontotail.report.typeset import difference_table, model_table, stage_table
 
 
 def render(
@@ -29,6 +29,7 @@ def render(
         config=config,
         seeds=config["seed"] if isinstance(config["seed"], list) else None,
         instances=kept["instances"] - references,
+        split=split_name(config),
         note=data_note(config),
         references=references,
         labels=kept["terms"],
@@ -38,6 +39,7 @@ def render(
         cafa="cafa" in tables and model_table(tables["cafa"], "Namespace"),
         identity="identity" in tables and model_table(tables["identity"], "Identity"),
         calibration=model_table(tables["calibration"], "Scores"),
+        stages={name: stage_table(tables[name]) for name in ("calls", "rates") if name in tables},
         last_model=model_name(models[-1]),
         differences=[
             difference_table(chosen, *heading)

@@ -14,7 +14,7 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from ontotail.report.names import METRIC_NAMES, model_name
+from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, model_name
 from ontotail.report.style import BLUE, GREY, RED, line_styles
 
 _MOST_BANDS = 4  # with more models than this, only the last gets a band
@@ -118,6 +118,24 @@ def reliability(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def precision_recall(table: pd.DataFrame) -> Figure:
+    """One panel a model: all pairs ranked by its scores, and by their local precision rates."""
+    models = table["model"].unique()
+    rows, columns = -(-len(models) // 3), min(len(models), 3)
+    figure = Figure(figsize=(1.2 + 2 * max(columns, 1.5), 0.4 + 2.4 * rows), layout="constrained")
+    for number, model in enumerate(models):
+        axes = figure.add_subplot(rows, columns, number + 1)
+        for stage, colour, dashes in (("rates", RED, "-"), ("scores", BLUE, "--")):
+            curve = table[(table["model"] == model) & (table["metric"] == stage)]
+            recall = curve["bin"].astype(float)
+            axes.plot(recall, curve["value"], dashes, color=colour, label=STAGE_NAMES[stage])
+        axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
+        axes.set_title(model_name(model), fontsize=8)
+        axes.set_ylabel("" if number % 3 else "Precision, all pairs pooled")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return figure
+
+
 def label_frequency(train_positives: pd.Series) -> Figure:
     """Figure 4: the share of labels with at most a given number of training positives."""
     figure = Figure(figsize=(3.6, 2.8), layout="constrained")
@@ -130,6 +148,7 @@ def label_frequency(train_positives: pd.Series) -> Figure:
             axes.annotate(f"{share:.0%}", (limit, share), (4, -10), textcoords="offset points")
     axes.set(
         xscale="log",
+        xlim=(max(train_positives.min(), 1) / 1.2, max(train_positives.max(), 1) * 1.2),
         ylim=(0, 1.03),
         xlabel="Training positives",
         ylabel=f"Cumulative share of {len(train_positives):,} labels",

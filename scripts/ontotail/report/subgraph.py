@@ -31,10 +31,12 @@ def choose_term(dataset: Dataset, wanted: str | None) -> str:
         return str(dataset.labels.index[ids == wanted.upper()][0])
     dag, size = Dag.from_edges(dataset.with_ancestors, dataset.edges), len(dataset.labels)
     candidates = dataset.labels.assign(
+        unseen=dataset.labels["train_positives"] < 5,
         one_parent=dag.parents.sum(axis=1)[:size] < 2,
         misfit=abs(dag.ancestors.sum(axis=1)[:size] - 9),
     )
-    return str(candidates.sort_values(["one_parent", "misfit", "train_positives", "id"]).index[0])
+    order = ["unseen", "one_parent", "misfit", "train_positives", "id"]
+    return str(candidates.sort_values(order).index[0])
 
 
 def term_with_ancestors(dataset: Dataset, term: str) -> Figure:
@@ -81,9 +83,9 @@ def ancestor_graph(labels: pd.DataFrame, edges: pd.DataFrame, term: str) -> Figu
             facecolor="#fdf0e6" if name == term else "#eef5fa",
         )
         axes.add_patch(box)
-        title = textwrap.fill(row["name"], 27, max_lines=3, placeholder=" …")
+        title = textwrap.fill(row["name"] or str(name), 27, max_lines=3, placeholder=" …")
         axes.text(centre, y + 0.07, title, ha="center", va="center", fontsize=7)
-        caption = f"{name}   {row['caption']}"
+        caption = f"{name}   {row['caption']}" if row["name"] else row["caption"]
         axes.text(centre, y - 0.2, caption, ha="center", va="center", fontsize=6, color=GREY)
     keys = [Line2D([], [], color=GREY, ls=dash, lw=0.8, label=r) for r, dash in dashes.items()]
     figure.legend(handles=keys, loc="lower center", ncols=3, fontsize=7)

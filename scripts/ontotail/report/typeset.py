@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ontotail.report.names import METRIC_NAMES, model_name
+from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, model_name
 
 _FREQUENCY = "Training positives"
 _LOWER_IS_BETTER = ("smin", "ece")
@@ -107,6 +107,17 @@ def difference_table(differences: pd.DataFrame, heading: str = _FREQUENCY) -> Ta
     return _table(
         last, heading, [f"− {model_name(name)}" for name in last["baseline"].unique()], cells
     )
+
+
+def stage_table(results: pd.DataFrame) -> Table:
+    """For each model and metric, a column for each way of treating its scores."""
+    stages, rows = list(results["bin"].unique()), []
+    for (model, metric), group in results.groupby(["model", "metric"], sort=False):
+        form = "{:,.0f}" if metric in ("inconsistent", "time_limit_hits") else "{:.3f}"
+        cells = {row["bin"]: Cell(*_number(row, form, "–")) for _, row in group.iterrows()}
+        stubs = [model_name(model), METRIC_NAMES[metric], f"{group['labels'].iloc[0]:,}"]
+        rows.append((stubs, [cells.get(stage, Cell("")) for stage in stages]))
+    return Table(["Model", "Metric", "Labels"], [STAGE_NAMES[stage] for stage in stages], rows)
 
 
 def _table(

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ontotail.dataset import Dataset
+from ontotail.dataset import Dataset, pairs_of
 from ontotail.errors import OntotailError
 from ontotail.ontology import Dag, Ontology, incidence
 from ontotail.tasks.summary import Summary
@@ -23,10 +23,12 @@ def label_instances(
     relations: Sequence[str],
     min_positives: int,
     summary: Summary,
+    roots: bool = True,
 ) -> Dataset:
     """Propagate the `direct` pairs (id, label), and keep the labels with enough training positives.
 
-    A parent has at least its child's positives, so the vocabulary holds all its own ancestors.
+    A parent has at least its child's positives, so the vocabulary holds all its own ancestors,
+    unless the `roots` are left out. With a minimum of 0 it is the whole ontology.
     """
     known = _USUAL_RELATIONS | set(ontology.edges["relation"].unique())
     if unknown := set(relations) - known:
@@ -42,19 +44,15 @@ def label_instances(
     described = described_terms(
         ontology.terms, dag, training.sum(axis=0), dag.with_all_parents(training)
     )
-    rows, columns = truth.nonzero()
-    annotations = pd.DataFrame(
-        {
-            "id": pd.Categorical.from_codes(rows, ids),
-            "label": pd.Categorical.from_codes(columns, terms),
-        }
-    )
     for name, count in split.value_counts().items():
         summary.add("instances", "kept", count, str(name))
     summary.add("propagated pairs", "kept", truth.nnz)
-    labels = vocabulary(described[truth.sum(axis=0) > 0], min_positives, summary)
+    candidates = (truth.sum(axis=0) > 0) | (min_positives == 0)
+    if not roots:
+        summary.add("terms", "dropped", (candidates & (dag.depth == 0)).sum(), "a root")
+    labels = vocabulary(described[candidates & (roots | (dag.depth > 0))], min_positives, summary)
     instances = pd.DataFrame({"split": split.to_numpy()}, index=ids)
-    return Dataset(folder, instances, labels, described, edges, annotations)
+    return Dataset(folder, instances, labels, described, edges, pairs_of(truth, ids, terms))
 
 
 def described_terms(
@@ -75,7 +73,7 @@ def vocabulary(annotated: pd.DataFrame, min_positives: int, summary: Summary) ->
             "bring more annotations or lower labels.min_positives"
         )
     rare = len(annotated) - len(labels)
-    summary.add("terms", "annotated", len(annotated))
+    summary.add("terms", "annotated" if min_positives else "defined", len(annotated))
     summary.add("terms", "dropped", rare, f"under {min_positives} training positives")
     summary.add("terms", "kept", len(labels))
     return labels

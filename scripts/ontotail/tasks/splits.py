@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ontotail.errors import InputError, OntotailError
-from ontotail.formats.user_tables import read_table
+from ontotail.formats.user_tables import ID_HEADERS, read_table
 from ontotail.tasks.summary import Summary
 
 SPLITS = ("train", "valid", "test")
@@ -83,9 +83,7 @@ def sampled(ids: pd.Index, seed: int, share: float) -> np.ndarray:
 
 def file_split(ids: pd.Index, path: Path, summary: Summary) -> pd.Series:
     """The user's own split, for those of `ids` that it names."""
-    table = read_table(
-        path, {"id": ("protein", "proteinid", "accession", "entry"), "split": ("set", "partition")}
-    )
+    table = read_table(path, {"id": ID_HEADERS, "split": ("set", "partition")})
     split = table["split"].str.lower().map(_SPELLINGS)
     if split.isna().any():
         line = int(split.isna().idxmax())

@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+from dataclasses import replace
 
 import pandas as pd
 
@@ -25,9 +26,10 @@ def run(args: argparse.Namespace) -> None:
     summary = Summary([row for path in args.records for row in read_json(path)["summary"]])
     hierarchy, folder = Hierarchy(pd.read_parquet(args.hierarchy)), args.folder
     cohort = gather(folder, args.timelines, hierarchy, args.settings, summary)
-    cohort.dataset.save_without_annotations()
-    for name, splits in (("annotations", ("train", *HELD_OUT)), ("held_out", HELD_OUT)):
-        write_tsv_parts(folder / f"{name}.tsv.gz", pairs(cohort, args.timelines, hierarchy, splits))
+    held_out = pd.concat(pairs(cohort, args.timelines, hierarchy, HELD_OUT))
+    replace(cohort.dataset, annotations=held_out).save_for_loading()
+    everyone = pairs(cohort, args.timelines, hierarchy, ("train", *HELD_OUT))
+    write_tsv_parts(folder / "annotations.tsv.gz", everyone)
     write_npz(folder / "splits.npz", **{str(n): part for n, part in enumerate(cohort.splits)})
     described = {
         "sizes": [int((part != "").sum()) for part in cohort.splits],

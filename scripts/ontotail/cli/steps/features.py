@@ -8,12 +8,14 @@ from ontotail.cli.steps.common import paths
 from ontotail.dataset import HELD_OUT
 from ontotail.errors import InputError
 from ontotail.formats.embeddings import read_embeddings
-from ontotail.formats.files import replacing, write_npz
 from ontotail.formats.tables import read_tsv
+from ontotail.tasks.vectors import save_vectors
+
+_WHITENING = 0.35  # chosen on human validation proteins
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "instances", "features", "scaling")
+    paths(parser, "instances", "folder")
     paths(parser, "embeddings", many=True)
 
 
@@ -26,9 +28,4 @@ def run(args: argparse.Namespace) -> None:
         cause = f"lacks {len(missing)} of the {len(split)} proteins, such as {missing[0]}"
         raise InputError(args.embeddings[0], cause)
     vectors = np.array([found[name] for name in split.index])
-    training = vectors[~split.isin(HELD_OUT)]
-    mean, spread = training.mean(axis=0), training.std(axis=0)
-    spread[spread == 0] = 1
-    write_npz(args.scaling, mean=mean, spread=spread)
-    with replacing(args.features) as scratch:
-        np.save(scratch, (vectors - mean) / spread)
+    save_vectors(args.folder, vectors, np.flatnonzero(~split.isin(HELD_OUT)), _WHITENING)

@@ -30,6 +30,8 @@ def run(args: argparse.Namespace) -> None:
     }
     if "identity" in tables:
         figures["by_identity"] = plots.by_identity(tables["identity"])
+    if "precision_recall" in tables:
+        figures["precision_recall"] = plots.precision_recall(tables["precision_recall"])
     if months := args.settings["months"]:
         figures["figure2_timeline"] = plots.timeline(*months)
     for name, figure in figures.items():

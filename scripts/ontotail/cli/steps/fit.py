@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import json
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -28,24 +29,30 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     method = importlib.import_module(f"ontotail.methods.{args.job.pop('module')}")
+    refit, earlier = args.job.pop("refit"), args.like and read_json(args.like)
     if args.chosen:
         args.job["settings"] |= read_json(args.chosen)
-    if args.like:
-        earlier = read_json(args.like)
-        args.job["settings"] = earlier["settings"] | {"max_epochs": earlier["best_epoch"]}
+    if earlier:
+        args.job["settings"] = earlier["settings"]
     members = [
         dict(zip(HELD_OUT, map(Scores.load, files), strict=True))
         for _, files in groupby(args.members, lambda path: path.name.partition(".")[0])
     ]
-    job = Job(**args.job, members=members, checkpoint=args.checkpoint, weights=args.weights)
+    files = {"checkpoint": args.checkpoint, "weights": args.weights}
+    job = Job(**args.job, **files, members=members, earlier=earlier)
+    dataset = Dataset.load(args.dataset).without_test_labels()
     try:
-        fitted = method.fit(Dataset.load(args.dataset).without_test_labels(), job)
+        fitted = method.fit(dataset, job)
     except Diverged as error:
         if not args.trial:
             raise
         fitted = Fitted({}, {"failure": str(error)})
+    scores = dict(fitted.scores)
+    if refit and not (earlier or args.trial):
+        again = replace(job, earlier=fitted.details)
+        scores["test"] = method.fit(dataset.training_on_valid(), again).scores["test"]
     for split, path in zip(HELD_OUT, args.scores, strict=False):
-        fitted.scores[split].save(path)
+        scores[split].save(path)
     write_json(args.record, {**args.job, **fitted.details, "software": software()})
     if job.checkpoint:
         job.checkpoint.unlink(missing_ok=True)

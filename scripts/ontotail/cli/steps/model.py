@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from ontotail.cli.steps.common import aligner_version, paths
 from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json, write_json, write_text
-from ontotail.prediction.export import validation, write_parts
+from ontotail.prediction.export import validation, write_method, write_proteins
 from ontotail.prediction.manifest import Manifest, sealed
 from ontotail.report import card
 from ontotail.scores import open_scores
@@ -26,10 +26,10 @@ def run(args: argparse.Namespace) -> None:
     """`evaluated` is the data set of the `scores`, and `dataset` that of the `weights`."""
     evaluated = Dataset.load(args.evaluated).without_test_labels()
     dataset = evaluated if args.dataset == args.evaluated else Dataset.load(args.dataset)
-    networks = {path: read_json(path.with_suffix(".json")) for path in args.weights}
-    manifest = args.settings | write_parts(
-        args.folder, dataset, read_json(args.record), networks, args.esm
+    manifest = args.settings | write_method(
+        args.folder, dataset, read_json(args.record), args.weights
     )
+    manifest |= write_proteins(args.folder, dataset, manifest["method"], args.esm)
     manifest["search"]["version"] = aligner_version(args.aligner)
     finish(args.folder, manifest, args.inputs, evaluated, args.scores)
 

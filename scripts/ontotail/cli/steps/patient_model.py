@@ -12,6 +12,7 @@ from ontotail.cli.steps.model import finish
 from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json
 from ontotail.formats.tables import write_parquet
+from ontotail.prediction.export import write_method
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,10 +29,7 @@ def run(args: argparse.Namespace) -> None:
     write_parquet(folder / "edges.parquet", edges[edges["child"].isin(terms)])
     write_parquet(folder / "features.parquet", pd.DataFrame(index=pd.Index(features, name="id")))
     shutil.copyfile(args.hierarchy, folder / "hierarchy.parquet")
-    shutil.copyfile(args.weights, folder / args.weights.name)
-    described = {
-        "method": "bayesian",
-        "networks": {"bayesian": read_json(args.weights.with_suffix(".json"))["settings"]},
-        "patients": len(dataset.rows("train")),
-    }
-    finish(folder, args.settings | described, args.inputs, dataset, args.scores)
+    record = read_json(args.weights.with_suffix(".json"))
+    manifest = args.settings | write_method(folder, dataset, record, [args.weights])
+    manifest["patients"] = len(dataset.rows("train"))
+    finish(folder, manifest, args.inputs, dataset, args.scores)

@@ -13,11 +13,12 @@ from ontotail.metrics.tables import result_tables
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "dataset", "folder", "record")
     paths(parser, "evaluations", many=True)
+    parser.add_argument("--names", nargs="+", required=True, help="of the tables to write")
 
 
 def run(args: argparse.Namespace) -> None:
     models = {path.stem: Evaluation.load(path) for path in args.evaluations}
     for name, table in result_tables(Dataset.load(args.dataset), models).items():
-        if len(table) or name == "differences":
+        if name in args.names:
             write_tsv(args.folder / f"{name}.tsv", table)
     write_json(args.record, {"software": software()})

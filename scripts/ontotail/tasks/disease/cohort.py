@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.dataset import Dataset
+from ontotail.dataset import Dataset, pairs_of
 from ontotail.errors import OntotailError
 from ontotail.ontology import Dag
 from ontotail.tasks.disease.codes import ICD9, icd9_tree
@@ -105,6 +105,5 @@ def pairs(
     terms = cohort.dataset.terms.index
     for path, part in zip(paths, cohort.splits, strict=True):
         shard, chosen = Timelines.load(path), np.isin(part, splits)
-        rows, columns = labels_of(shard, hierarchy, terms)[chosen].sorted_indices().nonzero()
-        patient = pd.Categorical.from_codes(rows, pd.Index(shard.ids[chosen], dtype=str))
-        yield pd.DataFrame({"id": patient, "label": pd.Categorical.from_codes(columns, terms)})
+        ids = pd.Index(shard.ids[chosen], dtype=str)
+        yield pairs_of(labels_of(shard, hierarchy, terms)[chosen], ids, terms)

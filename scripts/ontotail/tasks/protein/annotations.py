@@ -10,7 +10,7 @@ from ontotail.errors import InputError
 from ontotail.formats.fasta import Proteome, read_fasta
 from ontotail.formats.obo import read_obo
 from ontotail.ontology import Ontology
-from ontotail.tasks.protein.annotation_rows import RowFilter
+from ontotail.tasks.annotation_rows import RowFilter
 from ontotail.tasks.summary import Summary
 
 
@@ -41,14 +41,14 @@ def annotated_proteins(
     own = pd.Index(proteome.sequences)
     check = RowFilter(obo, *read_obo(obo), evidence, summary)
     first = check.usable(annotations, fasta, own, "annotation rows")
-    _count_rows(summary, "annotation rows", first)
+    check.counted(first, "annotation rows")
     taxa = first["taxon"].mode() if "taxon" in first else []
     parts = [first.assign(later=False, reference=False)]
     if later:
         item = "later annotation rows"
         new = check.usable(later, fasta, own, item)
         new = summary.keep(item, new, ~new["id"].isin(first["id"]), "protein was annotated before")
-        _count_rows(summary, item, new)
+        check.counted(new, item)
         if new["id"].nunique() < 2:
             raise InputError(later, f"annotates too few proteins that {annotations} does not")
         parts.append(new.assign(later=True, reference=False))
@@ -65,7 +65,7 @@ def annotated_proteins(
         if rows.empty:
             cause = f"has no protein that {fasta} lacks" + (", dated early enough" if later else "")
             raise InputError(path, cause)
-        _count_rows(summary, item, rows)
+        check.counted(rows, item)
         parts.append(rows.assign(later=False, reference=True))
         added = _annotated(theirs, rows, summary, f"reference {number} sequences")
         if clash := [name for name in added if sequences.get(name, added[name]) != added[name]]:
@@ -82,11 +82,6 @@ def annotated_proteins(
         check.ontology,
         int(taxa[0]) if len(taxa) else None,
     )
-
-
-def _count_rows(summary: Summary, item: str, rows: pd.DataFrame) -> None:
-    first = ~rows.duplicated(["id", "label"])
-    summary.add(item, "kept", len(summary.keep(item, rows, first, "repeats a protein and term")))
 
 
 def _annotated(

@@ -14,6 +14,11 @@ from ontotail.formats.user_tables import read_table
 from ontotail.ontology import Ontology
 from ontotail.tasks.summary import Summary
 
+TERM_HEADERS = (
+    *("terms", "termid", "label", "labels", "class", "classes"),
+    *("go", "goid", "goterm", "geneontologyids", "hpo", "hpoid", "doid"),
+)
+
 Keep = Callable[[pd.DataFrame, pd.Series, str], pd.DataFrame]  # `Summary.keep` for one item
 
 
@@ -25,12 +30,36 @@ class RowFilter:
     evidence: Collection[str]
     summary: Summary
 
-    def usable(self, path: Path, fasta: Path, ids: pd.Index, item: str) -> pd.DataFrame:
-        """The file's columns, with `id` among `ids` and `label` in the ontology.
+    def usable(self, path: Path, source: Path, ids: pd.Index, item: str) -> pd.DataFrame:
+        """The file's columns, with `id` among the `ids` of `source`, and `label` in the ontology.
 
         The other rows are counted under `item`.
         """
-        rows = read_gaf(path) if is_gaf(path) else _read_pairs(path)
+        if is_gaf(path):
+            return self._filtered(read_gaf(path), path, source, ids, item)
+        table = _read_pairs(path)
+        return self.checked(table.assign(id=table["id"].map(accession)), path, source, ids, item)
+
+    def checked(
+        self, table: pd.DataFrame, path: Path, source: Path, ids: pd.Index, item: str
+    ) -> pd.DataFrame:
+        """`usable`, for a table of id and term. A cell's several terms count as a row each."""
+        for separators in (r"\s*[,;|@][\s,;|@]*", r"\s+"):  # a term's own id may hold either
+            several = ~table["term"].isin(self.ontology.terms.index)
+            pieces = table["term"].str.strip(",;|@ ").str.split(separators, regex=True)
+            table = table.assign(term=pieces.where(several, table["term"])).explode("term")
+            table = table.astype({"term": str})
+        return self._filtered(table, path, source, ids, item)
+
+    def counted(self, rows: pd.DataFrame, item: str) -> pd.DataFrame:
+        first = ~rows.duplicated(["id", "label"])
+        distinct = self.summary.keep(item, rows, first, "repeats an id and term")
+        self.summary.add(item, "kept", len(distinct))
+        return distinct
+
+    def _filtered(
+        self, rows: pd.DataFrame, path: Path, source: Path, ids: pd.Index, item: str
+    ) -> pd.DataFrame:
         self.summary.add(item, "read", len(rows))
         if rows.empty:
             raise InputError(path, "holds no annotation")
@@ -40,12 +69,12 @@ class RowFilter:
             codes = ", ".join(self.evidence)
             raise InputError(path, f"no row is left by NOT and labels.evidence ({codes})")
         example = rows.iloc[0]
-        rows = _with_sequence(rows, ids, keep)
+        rows = _among(rows, ids, keep)
         if rows.empty:
-            raise _disjoint("protein", fasta, ids[0], path, example)
+            raise _disjoint("ids", source, ids[0], path, example["id"])
         rows = _with_current_term(rows, self.ontology, self.retired, keep)
         if rows.empty:
-            raise _disjoint("term", self.obo, self.ontology.terms.index[0], path, example)
+            raise _disjoint("terms", self.obo, self.ontology.terms.index[0], path, example["term"])
         moved = rows["term"].str.upper() != rows["label"].str.upper()
         self.summary.add(
             item, "changed", moved.sum(), "alt_id or replaced_by mapped to the current term"
@@ -53,21 +82,17 @@ class RowFilter:
         return rows if "citation" in rows else rows.assign(citation="")
 
 
-def _disjoint(kind: str, path: Path, first: str, annotations: Path, row: pd.Series) -> Exception:
+def _disjoint(kind: str, path: Path, first: str, annotations: Path, second: str) -> Exception:
     return OntotailError(
-        f"{path} and {annotations} share no {kind} ids: "
-        f"the first has ids like {first}, the second like {row[kind]}"
+        f"{path} and {annotations} share no {kind}: "
+        f"the first has ids like {first}, the second like {second}"
     )
 
 
 def _read_pairs(path: Path) -> pd.DataFrame:
-    """A table of protein and term. A cell may hold several terms; each counts as a row."""
-    table = read_table(
+    return read_table(
         path,
-        {
-            "protein": ("id", "proteinid", "accession", "entry", "entryid"),
-            "term": ("terms", "label", "go", "goid", "goterm", "geneontologyids"),
-        },
+        {"id": ("protein", "proteinid", "accession", "entry", "entryid"), "term": TERM_HEADERS},
         {
             "evidence": ("evidencecode",),
             "qualifier": (),
@@ -75,9 +100,6 @@ def _read_pairs(path: Path) -> pd.DataFrame:
             "date": (),
         },
     )
-    terms = table["term"].str.strip(",;| ").str.split(r"[\s,;|]+", regex=True)
-    table = table.assign(protein=table["protein"].map(accession), term=terms)
-    return table.explode("term")
 
 
 def _asserted(rows: pd.DataFrame, evidence: Collection[str], keep: Keep) -> pd.DataFrame:
@@ -90,11 +112,11 @@ def _asserted(rows: pd.DataFrame, evidence: Collection[str], keep: Keep) -> pd.D
     return rows
 
 
-def _with_sequence(rows: pd.DataFrame, known: pd.Index, keep: Keep) -> pd.DataFrame:
-    ids = rows["protein"].astype(str)
+def _among(rows: pd.DataFrame, known: pd.Index, keep: Keep) -> pd.DataFrame:
+    ids = rows["id"].astype(str)
     if "product" in rows:
         ids = ids.where(ids.isin(known), rows["product"])
-    return keep(rows.assign(id=ids), ids.isin(known), "id has no sequence")
+    return keep(rows.assign(id=ids), ids.isin(known), "id has no sequence or features")
 
 
 def _with_current_term(

@@ -1,0 +1,71 @@
+"""Read a table and its labels, split it, propagate the labels and encode the features."""
+
+import argparse
+import json
+import logging
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+
+from ontotail.cli.steps.common import paths, software
+from ontotail.formats.files import write_json
+from ontotail.formats.tables import write_parquet, write_tsv
+from ontotail.methods.alignments import no_hits
+from ontotail.tasks.labelling import label_instances
+from ontotail.tasks.splits import SPLITS, file_split, random_split
+from ontotail.tasks.summary import Summary
+from ontotail.tasks.table.encoding import Encoding
+from ontotail.tasks.table.sources import from_arff, from_tables, with_one_root
+from ontotail.tasks.vectors import save_vectors
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    paths(parser, "folder")
+    for name in ("features", "annotations", "ontology", *SPLITS, "split-file"):
+        parser.add_argument(f"--{name}", type=Path, nargs="?")
+    parser.add_argument("--settings", type=json.loads, required=True)
+
+
+def run(args: argparse.Namespace) -> None:
+    settings, summary, folder = args.settings, Summary(), args.folder
+    if args.train:
+        table = from_arff({split: vars(args)[split] for split in SPLITS}, summary)
+    else:
+        files = args.features, args.annotations, args.ontology
+        table = from_tables(*files, settings["evidence"], summary)
+    ids = table.features.ids
+    if settings["refit"]:
+        split = pd.Series("train", index=ids)
+    elif args.split_file:
+        split = file_split(ids, args.split_file, summary)
+    elif table.split is not None:
+        split = table.split
+    else:
+        split = random_split(ids, settings["seed"], settings["valid"], settings["test"])
+    dataset = label_instances(
+        folder,
+        split,
+        table.direct,
+        with_one_root(table.ontology, settings["relations"]),
+        settings["relations"],
+        settings["min_positives"],
+        summary,
+        settings["roots"],
+    )
+    training = table.features.of(split.index[dataset.training_rows])
+    encoding = Encoding.fitted(training, args.features or args.train)
+    used = len(encoding.categorical)
+    reason = "constant in training, or with no category that recurs"
+    summary.add("feature columns", "dropped", len(training.names) - used, reason)
+    summary.add("feature columns", "kept", len(encoding.numbers), "numbers")
+    summary.add("feature columns", "kept", len(encoding.categories), "categories")
+
+    dataset.save()
+    vectors = encoding(table.features.of(split.index))
+    save_vectors(folder, vectors, dataset.training_rows, whitening=0, scale=False)
+    write_parquet(folder / "hits.parquet", no_hits())
+    write_json(folder / "encoding.json", asdict(encoding))
+    write_json(folder / "table.json", {"taxon": None, "software": software()})
+    write_tsv(folder / "summary.tsv", summary.table())
+    logging.getLogger(__name__).info("%d instances, %d labels", len(split), len(dataset.labels))

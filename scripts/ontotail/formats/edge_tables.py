@@ -1,0 +1,57 @@
+"""An ontology as a table of child and parent."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ontotail.errors import InputError
+from ontotail.formats.user_tables import read_table
+from ontotail.ontology import Dag, Ontology
+
+_GO_ROOTS = {
+    "GO0003674": "molecular_function",
+    "GO0005575": "cellular_component",
+    "GO0008150": "biological_process",
+}
+
+
+def read_edge_table(path: Path) -> Ontology:
+    """A root may have a row with no parent, and a cell may hold several parents."""
+    rows = read_table(
+        path,
+        {
+            "child": ("id", "term", "termid", "label", "code", "node", "childid"),
+            "parent": ("parents", "parentid", "isa"),
+        },
+        {"name": ("childname",), "namespace": (), "relation": ()},
+    )
+    if rows.empty:
+        raise InputError(path, "has a header, but no term")
+    if (rows["child"] == "").any():
+        raise InputError(path, "has a parent, but no child", int((rows["child"] == "").idxmax()))
+    whole = rows["parent"].isin(rows["child"])
+    parents = rows["parent"].mask(whole, "").str.split(r"\s*[,;|]\s*", regex=True)
+    return ontology_of(rows.assign(parent=parents.mask(whole, rows["parent"])).explode("parent"))
+
+
+def ontology_of(rows: pd.DataFrame) -> Ontology:
+    """From child and parent, and any of name, namespace and relation.
+
+    GO's three roots head a namespace each, so a node that only joins them is left out.
+    """
+    rows = rows.reindex(columns=["child", "parent", "name", "namespace", "relation"], fill_value="")
+    aspects = rows["child"].str.replace(":", "").map(_GO_ROOTS)
+    joining = rows.loc[aspects.notna(), "parent"]
+    rows = rows.assign(parent=rows["parent"].mask(aspects.notna(), ""))
+    rows = rows[~(rows["child"].isin(joining) & (rows["parent"] == ""))].astype(str)
+    edges = rows.loc[rows["parent"] != "", ["child", "parent", "relation"]]
+    edges["relation"] = edges["relation"].str.lower().replace(r"[ -]", "_", regex=True)
+    edges["relation"] = edges["relation"].replace("", "is_a")
+    ids = pd.Index(sorted({*rows["child"], *edges["parent"]}), name="id")
+    described = rows.set_index("child")[["name", "namespace"]].replace("", None)
+    terms = described.groupby("child").first().reindex(ids).fillna("").astype(str)
+    dag = Dag.from_edges(ids, edges[edges["relation"] == "is_a"])
+    for root, aspect in _GO_ROOTS.items():
+        terms.loc[dag.ancestors @ (ids.str.replace(":", "") == root), "namespace"] = aspect
+    edges = edges.drop_duplicates().sort_values(list(edges), ignore_index=True)
+    return Ontology(terms.assign(former_ids=""), edges)

@@ -1,0 +1,79 @@
+"""A logistic regression for each label, drawn towards one that all labels share."""
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+_GROUPS = 20  # of labels alike in frequency, in the shared fit
+_SHARED_SPREAD = 5.0
+_SPREADS = (0.05, 0.15, 0.3, 0.6, 1.2, 2.5)
+_LABELS_TO_CHOOSE = 600
+
+
+def shrunk_coefficients(
+    design: np.ndarray,
+    covariance: np.ndarray,
+    successes: np.ndarray,
+    trials: np.ndarray,
+    train_positives: np.ndarray,
+) -> np.ndarray:
+    """Labels x coefficients. `design` is bins x coefficients, and the counts are labels x bins.
+
+    The shared coefficients are linear in a label's log frequency. A label's own depart from them
+    with a multiple of `covariance`: the one under which the counts are likeliest (empirical Bayes).
+    """
+    frequency = np.log1p(train_positives)
+    frequency = (frequency - frequency.mean()) / 2
+    group = np.unique(np.round(frequency * _GROUPS / 4), return_inverse=True)[1]
+    members = group == np.arange(group.max() + 1)[:, None]
+    typical = members @ frequency / members.sum(axis=1)
+    precision = np.linalg.inv(covariance)
+    shared, _ = _posterior_mode(
+        np.kron(np.column_stack([np.ones(len(typical)), typical]), design),
+        np.kron(np.diag([_SHARED_SPREAD**-2, 1]), precision),
+        np.zeros((1, 2 * design.shape[1])),
+        *((members @ counts).reshape(1, -1) for counts in (successes, trials)),
+    )
+    means = np.column_stack([np.ones(len(frequency)), frequency]) @ shared.reshape(2, -1)
+
+    def fitted(spread: float, rows: slice) -> tuple[np.ndarray, float]:
+        counts = successes[rows], trials[rows]
+        return _posterior_mode(design, precision / spread**2, means[rows], *counts)
+
+    some = slice(None, None, len(means) // _LABELS_TO_CHOOSE + 1)
+    return fitted(max(_SPREADS, key=lambda spread: fitted(spread, some)[1]), slice(None))[0]
+
+
+def _posterior_mode(
+    design: np.ndarray,
+    precision: np.ndarray,
+    means: np.ndarray,
+    successes: np.ndarray,
+    trials: np.ndarray,
+) -> tuple[np.ndarray, float]:
+    """By Newton's method, for each row of counts; and Laplace's estimate of the log evidence."""
+    size = design.shape[1]
+    products = (design[:, :, None] * design[:, None]).reshape(len(design), -1)
+
+    def log_posterior(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        odds, away = x @ design.T, x - means[rows]
+        likelihood = successes[rows] * odds + trials[rows] * log_expit(-odds)
+        return likelihood.sum(axis=1) - (away @ precision * away).sum(axis=1) / 2
+
+    x, rows = means.copy(), np.arange(len(means))
+    best, reach = log_posterior(x, rows), np.ones(len(means))
+    curvature = np.empty((len(means), size, size))
+    for _ in range(200):
+        p = expit(x[rows] @ design.T)
+        slope = (successes[rows] - trials[rows] * p) @ design - (x - means)[rows] @ precision
+        curvature[rows] = (trials[rows] * p * (1 - p) @ products).reshape(
+            -1, size, size
+        ) + precision
+        step = np.linalg.solve(curvature[rows], slope[..., None])[..., 0]
+        tried = x[rows] + reach[rows, None] * step
+        better = (value := log_posterior(tried, rows)) >= best[rows]
+        x[rows[better]], best[rows[better]] = tried[better], value[better]
+        reach[rows] = np.where(better, 1, reach[rows] / 4)
+        if not len(rows := rows[(slope * step).sum(axis=1) > 1e-4]):
+            break
+    volume = np.linalg.slogdet(precision)[1] - np.linalg.slogdet(curvature)[1]
+    return x, float((best + volume / 2).sum())

@@ -1,0 +1,54 @@
+"""Measures of yes-or-no calls, and of those that each threshold gives, with all pairs pooled."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from ontotail.metrics.bootstrap import Measure
+from ontotail.ontology import Dag
+from ontotail.scores import Scores, TiledScores
+
+RECALLS = np.arange(1, 201) / 200
+
+
+def called(scores: Scores | TiledScores, labels: int, threshold: float) -> sparse.csr_array:
+    blocks = scores.by_instances(labels)
+    return sparse.vstack([sparse.csr_array(block >= threshold) for _, block in blocks], "csr")
+
+
+def call_measures(
+    name: str, calls: sparse.csr_array, dag: Dag, truth: sparse.csr_array, weights: np.ndarray
+) -> Iterator[Measure]:
+    """`truth` is for the first of the `dag`'s labels. An inconsistent call lacks a parent."""
+    present = (calls.astype(np.int32) @ dag.parents.T).multiply(calls).tocsr()
+    whole = present.data == dag.parents.sum(axis=1)[present.indices]
+    inconsistent = (calls @ (dag.depth > 0).astype(int)).sum() - whole.sum()
+    calls = calls[:, : truth.shape[1]]
+    made, true, right = (x.sum(axis=1) @ weights for x in (calls, truth, calls.multiply(truth)))
+    with np.errstate(invalid="ignore"):
+        values = {
+            "precision": right / made,
+            "recall": right / true,
+            "f1": 2 * right / (made + true),
+        }
+    for metric, samples in (values | {"inconsistent": np.array([inconsistent], float)}).items():
+        yield Measure("calls", "", name, metric, truth.shape[1], len(weights), samples)
+
+
+def precision_and_recall(
+    scores: Scores | TiledScores, truth: sparse.csr_array
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The highest threshold that reaches each of `RECALLS`, and its precision and recall."""
+    if not truth.nnz:
+        return 0 * RECALLS, np.nan * RECALLS, np.nan * RECALLS
+    labels = truth.shape[1]
+    true = np.concatenate([x[truth[rows].nonzero()] for rows, x in scores.by_instances(labels)])
+    true.sort()
+    thresholds = true[-np.ceil((RECALLS * len(true)).round(6)).astype(int)]
+    made = sum(
+        block.size - np.searchsorted(np.sort(block, axis=None), thresholds)
+        for _, block in scores.by_instances(labels)
+    )
+    right = len(true) - np.searchsorted(true, thresholds)
+    return thresholds, right / made, right / len(true)

@@ -1,0 +1,1 @@
+"""Any table of features, with labels from any ontology."""

@@ -1,0 +1,56 @@
+"""From a table's numbers and categories to a vector for each row, as the training rows decide."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ontotail.errors import InputError
+from ontotail.formats.features import MOST_COLUMNS, Features
+
+_FEWEST = 3  # training rows, for a category to get an entry; so a column of names gets none
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A number x becomes asinh((x - centre) / scale), which tames outliers and raw counts."""
+
+    numbers: dict[str, list[float]]  # centre, scale, and what stands for a missing value
+    categories: dict[str, list[str]]  # each gets an entry that is 1 or 0
+
+    @classmethod
+    def fitted(cls, training: Features, source: Path) -> Encoding:
+        """Columns that do not vary are left out."""
+        numbers = training.numbers.loc[:, training.numbers.max() > training.numbers.min()]
+        centre = numbers.mean()
+        scale = numbers.std(ddof=0)
+        typical = np.arcsinh((numbers - centre) / scale).mean()
+        levels = {}
+        for name, column in training.categories.items():
+            counts = column[column != ""].value_counts()
+            if kept := sorted(counts.index[counts.between(_FEWEST, len(column) - 1)]):
+                levels[str(name)] = kept
+        width = numbers.shape[1] + sum(map(len, levels.values()))
+        if not 0 < width <= MOST_COLUMNS:
+            cause = (
+                f"gives {width:,} features that vary in training; it needs 1 to {MOST_COLUMNS:,}"
+            )
+            raise InputError(source, cause)
+        described = np.column_stack([centre, scale, typical]).tolist()
+        return cls(dict(zip(numbers, described, strict=True)), levels)
+
+    @property
+    def categorical(self) -> dict[str, bool]:
+        return dict.fromkeys(self.numbers, False) | dict.fromkeys(self.categories, True)
+
+    def __call__(self, features: Features) -> np.ndarray:
+        centre, scale, typical = np.reshape(list(self.numbers.values()), (-1, 3)).T
+        numbers = np.arcsinh((features.numbers[list(self.numbers)].to_numpy() - centre) / scale)
+        entries = [
+            pd.Index(levels).get_indexer(features.categories[name])[:, None] == range(len(levels))
+            for name, levels in self.categories.items()
+        ]
+        return np.hstack([np.where(np.isnan(numbers), typical, numbers), *entries], dtype="f")
