@@ -21,7 +21,7 @@ from ontotail.errors import OntotailError
 from ontotail.launch.choices import FORMATS
 from ontotail.launch.code import VERSION, commit, fingerprint
 from ontotail.launch.config import resolve
-from ontotail.launch.inputs import locate
+from ontotail.launch.inputs import locate, rule_path
 from ontotail.launch.jobs import job, methods, trials
 from ontotail.launch.paths import LIBRARY
 from ontotail.methods.registry import saved_method, with_members
@@ -33,7 +33,7 @@ try:
     config = resolve(config)
     INPUTS = locate(config)
     PREDICT = config["predict"]
-    GIVEN = PREDICT["model"] and os.path.expanduser(PREDICT["model"])
+    GIVEN = PREDICT["model"] and str(rule_path(PREDICT["model"]))
     MANIFEST = GIVEN and read_manifest(Path(GIVEN))
     if MANIFEST and MANIFEST["task"] != "protein":
         raise OntotailError(f"predict.model is a model of the {MANIFEST['task']} task")

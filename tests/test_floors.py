@@ -4,7 +4,7 @@ from ontotail.launch.code import source_files
 from ontotail.launch.paths import LIBRARY
 
 FLOORS = [
-    {"errors", "checksums"},
+    {"errors", "checksums", "limits"},
     {"ontology", "formats"},
     {"dataset", "scores", "shards", "sources"},
     {"tasks", "methods", "metrics"},

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from ontotail.errors import OntotailError
-from ontotail.ontology import MAX_DEPTH, Dag, Ontology
+from ontotail.limits import DEPTH
+from ontotail.ontology import Dag, Ontology
 from support.simulated import ancestors_by_walking, random_dag, random_truth
 
 
@@ -43,7 +44,7 @@ def test_a_cycle_is_named(edges, members):
 
 
 def test_depth_has_a_limit():
-    chain = dag_of(*((f"t{n + 1}", f"t{n}") for n in range(MAX_DEPTH + 1)))
+    chain = dag_of(*((f"t{n + 1}", f"t{n}") for n in range(DEPTH.most + 1)))
     with pytest.raises(OntotailError, match="deeper than the limit"):
         _ = chain.ancestors
 

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ontotail.errors import OntotailError
+from ontotail.errors import InputError, OntotailError
+from ontotail.limits import ANCESTORS, DEPTH
 
-MAX_DEPTH = 200  # GO is under 20 deep
 _ROWS_AT_ONCE = 1000
+
+
+class Cycle(OntotailError):
+    def __init__(self, members: list[str]) -> None:
+        super().__init__(f"the ontology has a cycle through {', '.join(members[:10])}")
+        self.members = members
 
 
 def incidence(
@@ -46,7 +53,7 @@ class Dag:
         cyclic = (np.bincount(component)[component] > 1) | parents.diagonal()
         if cyclic.any():
             members = ids[component == component[cyclic.argmax()]]
-            raise OntotailError(f"the ontology has a cycle through {', '.join(members[:10])}")
+            raise Cycle(list(members))
         return cls(parents)
 
     def __len__(self) -> int:
@@ -57,12 +64,12 @@ class Dag:
         """The number of edges on the longest path from each label to a root."""
         depth = np.zeros(len(self), dtype=np.int64)
         deeper = np.ones(len(self), dtype=bool)
-        for _ in range(MAX_DEPTH + 1):
+        for _ in range(DEPTH.most + 1):
             deeper = self.parents @ deeper
             if not deeper.any():
                 return depth
             depth += deeper
-        raise OntotailError(f"the ontology is deeper than the limit of {MAX_DEPTH} levels")
+        raise OntotailError(f"the ontology is deeper than the limit of {DEPTH}")
 
     @cached_property
     def ancestors(self) -> sparse.csr_array:
@@ -70,6 +77,7 @@ class Dag:
         itself = closure = sparse.eye_array(len(self), dtype=bool, format="csr")
         for _ in range(self.depth.max(initial=0)):
             closure = itself + self.parents @ closure
+            ANCESTORS.check(closure.nnz, "the ontology")
         return closure.sorted_indices()
 
     def propagate(self, labels: sparse.csr_array | np.ndarray) -> sparse.csr_array:
@@ -119,6 +127,15 @@ class Ontology:
     terms: pd.DataFrame  # indexed by id, sorted: name, namespace, former_ids
     edges: pd.DataFrame  # child, parent, relation
 
+    def checked(self, path: Path, lines: Mapping[str, int]) -> Ontology:
+        """Refuses a cycle of is_a, or too great a depth. `lines` are the terms' in the file."""
+        try:
+            _ = Dag.from_edges(self.terms.index, self.edges[self.edges["relation"] == "is_a"]).depth
+        except OntotailError as error:
+            line = lines[error.members[0]] if isinstance(error, Cycle) else None
+            raise InputError(path, str(error), line) from None
+        return self
+
     def edges_of(self, relations: Collection[str]) -> tuple[pd.DataFrame, dict[str, int]]:
         """The edges to propagate over, and how many of these relations were left out, by reason.
 
@@ -126,10 +143,9 @@ class Ontology:
         does not annotate its protein with that process.
         """
         edges = self.edges[self.edges["relation"].isin(relations)]
-        namespace = self.terms["namespace"]
-        defined = edges["parent"].isin(self.terms.index)
-        crossing = edges["child"].map(namespace) != edges["parent"].map(namespace)
-        crossing &= defined & (edges["relation"] != "is_a")
+        child, parent = (self.terms.index.get_indexer(edges[end]) for end in ("child", "parent"))
+        namespace, defined = pd.factorize(self.terms["namespace"])[0], parent >= 0
+        crossing = defined & (namespace[child] != namespace[parent]) & (edges["relation"] != "is_a")
         dropped = {
             "parent is obsolete or not defined": int((~defined).sum()),
             "joins two namespaces": int(crossing.sum()),

@@ -5,7 +5,8 @@ import lzma
 import pytest
 
 from ontotail.errors import InputError
-from ontotail.formats.fasta import MAX_RESIDUES, accession, read_fasta
+from ontotail.formats.fasta import accession, read_fasta
+from ontotail.limits import RESIDUES
 
 CLEAN = ">sp|P1|A_HUMAN first\nMKVL\nWW\n>P2\nMQ\n"
 
@@ -54,15 +55,17 @@ def test_repeats_and_empty_records_are_counted(write):
         (CLEAN + ">P2\nMW\n", "line 6: P2 was given earlier with another sequence"),
         (CLEAN + ">P3\nMK-W\n", "line 6: P3 has '-' at position 3"),
         (CLEAN + ">\nMK\n", "line 6: the header has no id"),
-        (">P1\n" + "W" * (MAX_RESIDUES + 1), "line 1: .* the limit is"),
+        (">P1\n" + "W" * (RESIDUES.most + 1), "line 1: .* the limit of 1,000,000"),
         ("MKV\n", "line 1: is not FASTA"),
         (">g\n" + "ACGT" * 9, "DNA"),
         ("<!DOCTYPE html>\n<p>503", "error page"),
         ("", "is empty"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
+        ((CLEAN + ">P3 café\nMK\n").encode("cp1252"), "line 6: is not UTF-8"),
+        (b"PK\3\4\xff", "a workbook or a zip archive"),
         (gzip.compress(CLEAN.encode() * 999)[:-20], "cannot be read to its end"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_faults_name_file_line_and_cause(write, content, message):
     with pytest.raises(InputError, match=f"input.txt.*{message}"):

@@ -35,8 +35,10 @@ def test_ancestors_equal_those_of_goatools(write):
         CLEAN.replace("\n\n", "\n"),
         CLEAN.replace("\n", " \n\n"),
         CLEAN + "\n[Typedef]\nid: part_of\nname: part of\n\n[Instance]\nid: x\n",
+        CLEAN.replace(": ", ":").replace("\n", "\n  "),
+        CLEAN.replace(" ! term 1", '\t{source="PMID:1", note="a ! b"}').replace("2\n", "2 ! x\n"),
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_layouts(write, content):
     ontology, retired = read_obo(write(content))
@@ -56,11 +58,37 @@ def test_replacements_are_followed_only_where_there_is_one(write):
     [
         ("<html>Not found</html>", "error page"),
         (">P1\nMK\n", "not an OBO file"),
-        (CLEAN + stanza(2), "defined twice"),
-        (CLEAN + stanza(3, "relationship: part_of"), f"stanza after {term(2)}"),
+        (CLEAN + stanza(2), "line 14: GO:0000002 is defined twice"),
+        (CLEAN + stanza(3, "relationship: part_of"), "line 14: .* a relationship with no target"),
+        (CLEAN + "\n[Term]\nname: lost\n", "line 14: this term has no id"),
+        (
+            CLEAN + stanza(3, f"is_a: {term(4)}") + stanza(4, f"is_a: {term(3)}"),
+            "line 14: .* cycle",
+        ),
+        ("".join(stanza(n, f"is_a: {term(n + 1)}") for n in range(300)), "limit of 200 levels"),
     ],
-    ids=range(4),
+    ids=range(7),
 )
 def test_faults(write, content, message):
     with pytest.raises(InputError, match=message):
         read_obo(write(content))
+
+
+def test_another_ontology_with_qualifiers_and_a_parent_that_it_imports(write):
+    content = """default-namespace: human_phenotype
+
+[Term]
+id: HP:1
+name: All {of them}
+
+[Term]
+id: HP:2
+is_a: HP:1 {source="OMIM:1"} ! All
+is_a: BFO:9
+relationship: part_of HP:1 {cardinality="1"}
+"""
+    ontology, _ = read_obo(write(content))
+    assert ontology.terms.loc["HP:1"].tolist() == ["All {of them}", "human_phenotype", ""]
+    edges, dropped = ontology.edges_of(["is_a", "part_of"])
+    assert edges.to_numpy().tolist() == [["HP:2", "HP:1", "is_a"], ["HP:2", "HP:1", "part_of"]]
+    assert dropped["parent is obsolete or not defined"] == 1

@@ -27,6 +27,8 @@ def test_presets_are_valid_and_leave_the_seed_alone(name):
     own = {"cohort": {"index_date": "2015-01-01"}}
     if name.startswith("disease") and name != "disease-example":
         own["data"] = {"events": "events.csv"}
+    if name in ("table", "hmc"):
+        own["data"] = dict.fromkeys(["train", "valid", "test"], "x.arff")
     assert resolve({"preset": name} | own) != resolve({"cohort": own["cohort"]})
     assert "seed" not in yaml.safe_load((WORKFLOW / "presets" / f"{name}.yaml").read_text())
 
@@ -38,6 +40,9 @@ def test_values_as_people_type_them():
     labels: {evidence: "exp, ida, IPI IMP IGI IEP TAS IC"}
     """
     assert resolved(typed) == resolve({})
+    for day in ("2018/7/2", "20180702", "2018-07-02 00:00:00"):
+        typed = f"{{task: Protein, search: {{tool: BLAST}}, download: {{go_release: {day}}}}}"
+        assert resolved(typed) == resolve({})
     assert resolved("{models: flat, seed: [1, 1, 2]}").items() >= {"seed": [1, 2]}.items()
 
 
@@ -62,6 +67,12 @@ def test_values_as_people_type_them():
         ("{models: vote, predict: {proteomes: a.fa}}", "predict needs ensemble or bayesian"),
         ("predict: {proteomes: [a/x.fa, b/x.faa.gz]}", "two files have the same name"),
         ("mlp: {each: {flat: {hidden: 3}}}", "must be one of mlp_flat"),
+        ("download: {go_release: 02/07/2018}", "must be a date with the year first"),
+        ("report: {term: 0401}", "report.term: put it in quotes"),
+        ("data: {features: x.csv}", "data.features needs `task: table`"),
+        ("{task: table, data: {train: a.arff}}", "or else data.train, valid and test"),
+        ("evaluate: {refit: true}", "`evaluate.refit` is for the table task only"),
+        ("two_stage: {models: vote}", "names vote, which is not in models"),
         ("preset: papre", "is not one of best, disease"),
         ("reproduce: absent.json", "absent.json: cannot be read"),
         ("reproduce: results/provenance.json", "would be overwritten by this run"),

@@ -5,7 +5,7 @@ import sys
 
 from ontotail.launch.code import source_files
 from ontotail.launch.paths import WORKFLOW
-from ontotail.methods.registry import DISEASE_METHODS, METHODS
+from ontotail.methods.registry import BY_TASK
 
 # The package that brings a module, where the names differ.
 PACKAGES = {
@@ -19,7 +19,8 @@ PACKAGES = {
 def test_every_rule_finds_its_imports_in_its_env():
     rules = "".join(path.read_text() for path in (WORKFLOW / "rules").glob("*.smk"))
     pattern = (
-        r'^rule (\w+):(?:(?!^rule).)*?(?:envs/|torch_env\(")(\w+)(?:(?!^rule).)*?ontotail} (\w+)'
+        r'^ *rule (\w+):(?:(?!rule \w+:).)*?(?:envs/|torch_env\(")(\w+)(?:(?!rule \w+:).)*?'
+        r"ontotail} (\w+)"
     )
     found = re.findall(pattern, rules, re.MULTILINE | re.DOTALL)
     assert len(found) == rules.count("{params.ontotail}")
@@ -28,7 +29,8 @@ def test_every_rule_finds_its_imports_in_its_env():
         if step == "fit":
             same_kind = (
                 m
-                for m in [*METHODS.values(), *DISEASE_METHODS.values()]
+                for methods in BY_TASK.values()
+                for m in methods.values()
                 if bool(m.network) == (rule != "fit")
             )
             modules += [f"methods.{method.module}" for method in same_kind]

@@ -39,20 +39,23 @@ def test_every_annotation_row_is_kept_or_counted(join):
         gaf_row("P3", term(2), evidence="IEA"),
         gaf_row("P3", term(4)),
         gaf_row("P3", term(77)),
-        gaf_row("CPX-1", term(2)),
+        gaf_row("Q9", term(2)),
+        gaf_row("CPX-1", term(2), product="UniProtKB:P3").replace("protein", "protein_complex"),
+        gaf_row("URS1", term(2)).replace("protein", "snoRNA"),
     ]
     proteins = join("".join(rows), summary := Summary())
     assert proteins.direct[["id", "label"]].to_numpy().tolist() == PAIRS
     assert proteins.sequences.to_dict() == {"P1": "MK", "P2": "MW"}
     assert {(outcome, why): n for item, outcome, why, n in summary.rows if "rows" in item} == {
-        ("read", ""): 12,
+        ("read", ""): 14,
+        ("dropped", "a complex or an RNA"): 2,
         ("dropped", "NOT qualifier"): 4,
         ("dropped", "evidence code not in labels.evidence"): 1,
         ("dropped", "id has no sequence"): 1,
         ("dropped", "term is not in the ontology"): 1,
         ("dropped", "term is obsolete, with no replacement"): 1,
         ("changed", "alt_id or replaced_by mapped to the current term"): 2,
-        ("dropped", "repeats a protein and term"): 1,
+        ("dropped", "repeats an id and term"): 1,
         ("kept", ""): 3,
     }
 
@@ -74,8 +77,8 @@ def test_a_table_in_place_of_a_gaf(join, table):
 @pytest.mark.parametrize(
     ("annotations", "message"),
     [
-        (gaf_row("Q9", term(2)), "share no protein ids: .* like P1, the second like Q9"),
-        (gaf_row("P1", "GO:77"), "share no term ids"),
+        (gaf_row("Q9", term(2)), "share no ids: .* like P1, the second like Q9"),
+        (gaf_row("P1", "GO:77"), "share no terms"),
         (gaf_row("P1", term(2), "IEA"), "no row is left by NOT and labels.evidence"),
         ("!gaf-version: 2.2\n", "holds no annotation"),
         ("protein,term\n", "holds no annotation"),

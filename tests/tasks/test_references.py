@@ -78,7 +78,7 @@ def test_a_temporal_split_drops_rows_newer_than_the_training_release(join):
     later = gaf_row("P4", term(2)) + gaf_row("P5", term(2))
     rows = [gaf_row("M1", term(3), date="20190101"), gaf_row("M2", term(3), date="20190102")]
     assert theirs(join(rows, later=later).direct) == [["M1", term(3)]]
-    with pytest.raises(OntotailError, match="line 3: '1/2/19' is not a date"):
+    with pytest.raises(OntotailError, match="line 3: has a date that is not like"):
         join([*rows, gaf_row("M2", term(4), date="1/2/19")], later=later)
     with pytest.raises(OntotailError, match="needs a date column"):
         join([f"protein,term\nM1,{term(3)}"], later=later)

@@ -22,7 +22,7 @@ _KINDS = ("numeric", "real", "integer", "{", "string", "hierarchical")
 class Arff:
     features: Features
     classes: pd.Series  # by id, a list each; empty where they are unknown
-    edges: pd.DataFrame  # child, parent
+    edges: pd.DataFrame  # child, parent, by line
 
 
 def is_arff(path: Path) -> bool:
@@ -36,10 +36,10 @@ def read_arff(path: Path, prefix: str = "") -> Arff:
     with open_text(path) as text:
         numbered = ((number, line.strip()) for number, line in enumerate(text, 1))
         lines = ((number, line) for number, line in numbered if line and line[0] != "%")
-        names, kinds, hierarchy = _attributes(path, lines)
+        names, kinds, edges = _attributes(path, lines)
         cells = gathered(path, names, _rows(path, lines))
 
-    size, edges = len(cells.lines), _edges(hierarchy)
+    size = len(cells.lines)
     ids = pa.chunked_array([[f"{prefix}{row + 1:0{len(str(size))}}" for row in range(size)]])
     ids = cells.columns[kinds.index("string")] if "string" in kinds else ids
     used = [place for place, kind in enumerate(kinds) if kind not in ("string", "hierarchical")]
@@ -61,8 +61,10 @@ def read_arff(path: Path, prefix: str = "") -> Arff:
     return Arff(features, pd.Series(classes), edges)
 
 
-def _attributes(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[str], str]:
-    names, kinds, hierarchy = [], [], ""
+def _attributes(
+    path: Path, lines: Iterator[tuple[int, str]]
+) -> tuple[list[str], list[str], pd.DataFrame]:
+    names, kinds, edges = [], [], pd.DataFrame()
     for number, line in lines:
         if line.lower().startswith("@data"):
             break
@@ -72,10 +74,11 @@ def _attributes(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[list[str]
                 raise InputError(path, cause, number)
             names.append(match[1].strip("'\""))
             kinds.append(match[2].lower())
-            hierarchy = match[3] if kinds[-1] == "hierarchical" else hierarchy
-    if kinds.count("hierarchical") != 1 or not hierarchy:
+            if kinds[-1] == "hierarchical":
+                edges = _edges(match[3]).assign(line=number).set_index("line")
+    if kinds.count("hierarchical") != 1 or edges.empty:
         raise InputError(path, "needs one `hierarchical` attribute that lists its classes")
-    return names, kinds, hierarchy
+    return names, kinds, edges
 
 
 def _rows(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ontotail.errors import InputError
 from ontotail.formats.user_tables import read_table
+from ontotail.limits import TERMS
 from ontotail.ontology import Dag, Ontology
 
 _GO_ROOTS = {
@@ -31,11 +32,13 @@ def read_edge_table(path: Path) -> Ontology:
         raise InputError(path, "has a parent, but no child", int((rows["child"] == "").idxmax()))
     whole = rows["parent"].isin(rows["child"])
     parents = rows["parent"].mask(whole, "").str.split(r"\s*[,;|]\s*", regex=True)
-    return ontology_of(rows.assign(parent=parents.mask(whole, rows["parent"])).explode("parent"))
+    return ontology_of(
+        rows.assign(parent=parents.mask(whole, rows["parent"])).explode("parent"), path
+    )
 
 
-def ontology_of(rows: pd.DataFrame) -> Ontology:
-    """From child and parent, and any of name, namespace and relation.
+def ontology_of(rows: pd.DataFrame, path: Path) -> Ontology:
+    """From child and parent by line, and any of name, namespace and relation.
 
     GO's three roots head a namespace each, so a node that only joins them is left out.
     """
@@ -50,8 +53,11 @@ def ontology_of(rows: pd.DataFrame) -> Ontology:
     ids = pd.Index(sorted({*rows["child"], *edges["parent"]}), name="id")
     described = rows.set_index("child")[["name", "namespace"]].replace("", None)
     terms = described.groupby("child").first().reindex(ids).fillna("").astype(str)
+    TERMS.check(len(ids), path)
+    edges = edges.drop_duplicates().sort_values(list(edges), ignore_index=True)
+    ontology = Ontology(terms.assign(former_ids=""), edges)
+    ontology.checked(path, dict(zip(rows["child"], rows.index, strict=True)))
     dag = Dag.from_edges(ids, edges[edges["relation"] == "is_a"])
     for root, aspect in _GO_ROOTS.items():
-        terms.loc[dag.ancestors @ (ids.str.replace(":", "") == root), "namespace"] = aspect
-    edges = edges.drop_duplicates().sort_values(list(edges), ignore_index=True)
-    return Ontology(terms.assign(former_ids=""), edges)
+        ontology.terms.loc[dag.ancestors @ (ids.str.replace(":", "") == root), "namespace"] = aspect
+    return ontology

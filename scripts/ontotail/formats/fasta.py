@@ -12,8 +12,7 @@ from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from ontotail.errors import InputError
 from ontotail.formats.files import first_line, open_text, write_text
-
-MAX_RESIDUES = 1_000_000  # titin has 35,000
+from ontotail.limits import PROTEINS, RESIDUES
 
 _DATABASE_PREFIX = re.compile(r"(?:gi\|\d+\|)?(?:sp|tr|ref|gb|emb|dbj|lcl)\|([^|]+)")
 _NOT_A_RESIDUE = re.compile(r"[^A-Z]")
@@ -36,7 +35,9 @@ def accession(header: str) -> str:
 
 def read_fasta(path: Path) -> Proteome:
     dropped: Counter[str] = Counter()
-    return Proteome(dict(records(path, dropped)), dropped)
+    sequences = dict(islice(records(path, dropped), PROTEINS.most + 1))
+    PROTEINS.check(len(sequences), path)
+    return Proteome(sequences, dropped)
 
 
 def records(path: Path, dropped: Counter[str]) -> Iterator[Record]:
@@ -92,8 +93,8 @@ def blocks(named: Iterable[Record], residues: int, least: int = 200) -> Iterator
 def _fault(name: str, sequence: str, earlier: int | None) -> str | None:
     if not name:
         return "the header has no id"
-    if len(sequence) > MAX_RESIDUES:
-        return f"{name} has {len(sequence):,} residues; the limit is {MAX_RESIDUES:,}"
+    if len(sequence) > RESIDUES.most:
+        return f"{name} has more than the limit of {RESIDUES}"
     if stray := _NOT_A_RESIDUE.search(sequence):
         return f"{name} has {stray[0]!r} at position {stray.start() + 1}, which is no amino acid"
     if sequence and earlier not in (None, hash(sequence)):

@@ -12,13 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ontotail.errors import InputError
 from ontotail.formats.embeddings import read_embeddings
 from ontotail.formats.files import starts_with
 from ontotail.formats.user_tables import ID_HEADERS, column_named
 from ontotail.formats.wide_tables import Cells, is_parquet, read_cells
-
-MOST_COLUMNS = 100_000
 
 _MISSING = pa.array(["", "?", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"])
 _NUMBER = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$"
@@ -70,8 +67,6 @@ def features_of(cells: Cells, categorical: dict[str, bool], only: bool = False) 
 
     A column that `categorical` does not name shows its own kind, unless `only` those are wanted.
     """
-    if len(cells.names) > MOST_COLUMNS:
-        raise InputError(cells.source, f"has {len(cells.names):,} columns; the limit is 100,000")
     named = (
         place
         for others in ((), ID_HEADERS)

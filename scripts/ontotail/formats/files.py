@@ -25,9 +25,15 @@ def open_text(path: Path) -> Iterator[TextIO]:
         with xopen(path, "rt", encoding="utf-8-sig", threads=0) as text:
             yield text
     except UnicodeDecodeError as error:
-        raise InputError(path, f"is not UTF-8 text ({error.reason}); save it as UTF-8") from error
+        raise InputError(path, "is not UTF-8 text; save it as UTF-8", _garbled(path)) from error
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(path, f"cannot be read to its end ({error})") from error
+
+
+def _garbled(path: Path) -> int:
+    """The first line that is not UTF-8."""
+    with xopen(path, "rt", errors="replace", threads=0) as text:
+        return next(number for number, line in enumerate(text, 1) if "\ufffd" in line)
 
 
 def starts_with(path: Path, *signatures: bytes) -> bool:
@@ -38,6 +44,8 @@ def starts_with(path: Path, *signatures: bytes) -> bool:
 
 def first_line(path: Path) -> tuple[int, str]:
     """The number and text of the first line that is not blank. Refuses empty files and HTML."""
+    if starts_with(path, b"PK\3\4", b"\xd0\xcf\x11\xe0"):
+        raise InputError(path, "is a workbook or a zip archive; save or unpack it as text")
     with open_text(path) as text:
         for number, line in enumerate(text, 1):
             if line.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<head")):

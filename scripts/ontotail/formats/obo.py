@@ -10,20 +10,15 @@ from goatools.obo_parser import GOTerm, OBOReader
 
 from ontotail.errors import InputError
 from ontotail.formats.files import first_line, open_text
+from ontotail.limits import TERMS
 from ontotail.ontology import Ontology
 
 _TAGS = (
-    "[",
-    "default-namespace:",
-    "id:",
-    "name:",
-    "namespace:",
-    "alt_id:",
-    "is_a:",
-    "relationship:",
-    "is_obsolete:",
-    "replaced_by:",
+    *("[", "default-namespace:", "id:", "name:", "namespace:", "alt_id:"),
+    *("is_a:", "relationship:", "is_obsolete:", "replaced_by:"),
 )
+# What follows a value: a comment, and before that qualifiers such as {source="PMID:1"}.
+_TRAILING = re.compile(r" (?:\{[\w:/.#-]+ ?=|! |!$).*", re.MULTILINE)
 
 
 def read_obo(path: Path) -> tuple[Ontology, dict[str, str | None]]:
@@ -32,7 +27,7 @@ def read_obo(path: Path) -> tuple[Ontology, dict[str, str | None]]:
     A retired id is an `alt_id` or an obsolete term. `replaced_by` is followed to its end
     wherever it names just one term.
     """
-    records = _records(path)
+    records, lines = _records(path)
     live = {record.id: record for record in records if not record.is_obsolete}
     if not live:
         raise InputError(path, "is not an OBO file: it has no [Term] in use")
@@ -54,32 +49,42 @@ def read_obo(path: Path) -> tuple[Ontology, dict[str, str | None]]:
     former = defaultdict(list)
     for old, new in retired.items():
         former[new].append(old)
-    terms["former_ids"] = [" ".join(sorted(former[term])) for term in terms["id"]]
+    terms["former_ids"] = [" ".join(sorted(former.get(term, ()))) for term in sorted(live)]
     table = pd.DataFrame(sorted(edges), columns=["child", "parent", "relation"], dtype=str)
-    return Ontology(terms.set_index("id"), table), retired
+    return Ontology(terms.set_index("id"), table).checked(path, lines), retired
 
 
-def _records(path: Path) -> list[GOTerm]:
-    """goatools reads only plain files in GO's own layout, so it is handed a tidy copy."""
+def _records(path: Path) -> tuple[list[GOTerm], dict[str, int]]:
+    """And the line at which each starts.
+
+    goatools reads only plain files in GO's own layout, so it is handed a tidy copy.
+    """
     first_line(path)
+    kept, starts = [], []
+    with open_text(path) as text:
+        for number, line in enumerate(text, 1):
+            if (line := line.strip()).startswith(_TAGS):
+                kept.append(line if line[0] == "[" or ": " in line else line.replace(":", ": ", 1))
+                if line[0] == "[" and line.lower().startswith("[term]"):
+                    starts.append(number)
+                    TERMS.check(len(starts), path, number)
+    tidy = re.sub(r"\t[ \t]*| [ \t]+", " ", "\n".join(kept)).replace("\n[", "\n\n[")
+    # Of several replacements it would keep the last, where none can be chosen.
+    tidy = re.sub(r"(?:\nreplaced_by:.*){2,}", "", _TRAILING.sub("", tidy))
+    records: list[GOTerm] = []
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".obo") as plain:
-        with open_text(path) as text:
-            lines = [line.partition(" !")[0].strip() for line in text if line.startswith(_TAGS)]
-        tidy = "\n".join(lines).replace("\n[", "\n\n[")
-        # Of several replacements it would keep the last, where none can be chosen.
-        plain.write(re.sub(r"(?:\nreplaced_by:.*){2,}", "", tidy) + "\n")
-        plain.flush()
-        records: list[GOTerm] = []
+        print(tidy, file=plain, flush=True)
         try:
             records.extend(OBOReader(plain.name, optional_attrs={"relationship", "replaced_by"}))
-        except (AssertionError, ValueError) as error:
-            where = f"the stanza after {records[-1].id}" if records else "the first stanza"
-            cause = "has two ids or names, or a relationship with no target"
-            raise InputError(path, f"{where} {cause}") from error
-    ids = pd.Index([record.id for record in records])
-    if ids.has_duplicates:
-        raise InputError(path, f"{ids[ids.duplicated()][0]} is defined twice")
-    return records
+        except (AssertionError, ValueError, IndexError) as error:
+            cause = "this term has two ids or names, or a relationship with no target"
+            raise InputError(path, cause, starts[min(len(records), len(starts) - 1)]) from error
+    lines: dict[str, int] = {}
+    for record, start in zip(records, starts, strict=True):
+        if not record.id or lines.setdefault(record.id, start) != start:
+            cause = f"{record.id} is defined twice" if record.id else "this term has no id"
+            raise InputError(path, cause, start)
+    return records, lines
 
 
 def _follow(

@@ -15,8 +15,8 @@ import pyarrow.parquet as pq
 from ontotail.errors import InputError
 from ontotail.formats.files import first_line, open_text, starts_with
 from ontotail.formats.user_tables import LINES_ABOVE_HEADER, cells_of, delimited_rows
+from ontotail.limits import CELLS, COLUMNS
 
-MOST_CELLS = 500_000_000
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -39,7 +39,7 @@ def read_cells(path: Path) -> Cells:
     if is_parquet(path):
         try:
             shape = pq.read_metadata(path)
-            _within_limit(path, shape.num_rows * shape.num_columns)
+            CELLS.check(shape.num_rows * shape.num_columns, path)
             return cells_of_frame(pd.read_parquet(path), path)
         except pa.ArrowException:
             raise InputError(path, "is not a whole Parquet file") from None
@@ -53,6 +53,7 @@ def cells_of_frame(frame: pd.DataFrame, source: str | Path) -> Cells:
     columns = [(str(name), values) for name, values in frame.items()]
     if frame.index.name or not pd.api.types.is_integer_dtype(frame.index):
         columns.insert(0, (str(frame.index.name or ""), frame.index.to_series()))
+    COLUMNS.check(len(columns), source)
     if frame.empty or len(columns) < 2:
         raise InputError(source, "needs rows with an id and at least one more column")
     arrays = []
@@ -65,6 +66,7 @@ def cells_of_frame(frame: pd.DataFrame, source: str | Path) -> Cells:
 
 def gathered(path: Path, names: list[str], rows: Iterator[tuple[int, list[str]]]) -> Cells:
     """Rows of text, with their lines, as columns."""
+    COLUMNS.check(len(names), path)
     lines: list[int] = []
     blocks = []
     while block := list(islice(rows, _CELLS_AT_ONCE // len(names) + 1)):
@@ -72,18 +74,13 @@ def gathered(path: Path, names: list[str], rows: Iterator[tuple[int, list[str]]]
             if len(cells) < len(names) or any(cells[len(names) :]):
                 raise InputError(path, f"has {len(cells)} cells, and not {len(names)}", line)
         lines += [line for line, _ in block]
-        _within_limit(path, len(lines) * len(names))
+        CELLS.check(len(lines) * len(names), path)
         by_column = islice(zip(*(cells for _, cells in block), strict=False), len(names))
         blocks.append([pa.array(column, pa.string()) for column in by_column])
     if not lines:
         raise InputError(path, "has a header, but no row")
     columns = [pa.chunked_array(parts) for parts in zip(*blocks, strict=True)]
     return Cells(path, names, columns, np.array(lines))
-
-
-def _within_limit(path: Path, cells: int) -> None:
-    if cells > MOST_CELLS:
-        raise InputError(path, f"has more than the limit of {MOST_CELLS:,} cells")
 
 
 def _header(path: Path) -> tuple[int, str, list[str]]:

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ontotail.errors import InputError, OntotailError
+from ontotail.launch.fields import lower
 from ontotail.launch.paths import WORKFLOW, presets
 from ontotail.launch.schema import ARFF_FILES, PROTEIN_FILES, TABLE_FILES, Config
 
@@ -28,7 +29,7 @@ def resolve(user: Mapping[str, Any]) -> Settings:
         layers.insert(0, _preset(preset))
     if earlier := user.get("reproduce"):
         layers.insert(0, read_provenance(str(earlier))["config"])
-    if (task := reduce(overlay, layers).get("task")) in presets():
+    if (task := lower(reduce(overlay, layers).get("task"))) in presets():
         layers.insert(0, _preset(str(task)))
     try:
         return Config.model_validate(reduce(overlay, layers, defaults)).model_dump()

@@ -4,24 +4,24 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from ontotail.launch.fields import Count, Day, Positive, Probability, Section, listed
+from ontotail.launch.fields import AnyCase, Count, Day, Positive, Probability, Section, listed
 
 Months = Annotated[int, Field(ge=1, le=1200)]
 Layers = Annotated[int, Field(ge=0, le=20)]
-Activation = Annotated[Literal["identity", "relu"], BeforeValidator(lambda v: str(v).lower())]
+Activation = AnyCase[Literal["identity", "relu"]]
 
 
 class Cohort(Section):
-    index_date: Annotated[Day, BeforeValidator(str)] | None
+    index_date: Day | None
     date_format: Annotated[str, Field(pattern=r"^([^%]|%[dmyYbBHMS])+$")] | None
     history_months: Annotated[
         list[Months], BeforeValidator(listed), Field(min_length=1, max_length=100)
     ]
     label_months: Months
-    enrolment: Literal["history", "covered", "any"]
+    enrolment: AnyCase[Literal["history", "covered", "any"]]
     covered_months: Annotated[int, Field(ge=0, le=1200)]
     training_share: Probability
-    target_depth: Literal["leaf", "subcategory", "category", "section", "chapter"]
+    target_depth: AnyCase[Literal["leaf", "subcategory", "category", "section", "chapter"]]
     shards: Annotated[int, Field(ge=1, le=900)]
 
 

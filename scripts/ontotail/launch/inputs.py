@@ -1,5 +1,6 @@
 """Where each input comes from: a local file, a URL, or a release of UniProt or GO."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from ontotail.checksums import files_in, require_same, sha256
 from ontotail.errors import InputError
 from ontotail.launch.config import input_settings, read_provenance
+from ontotail.limits import FILE_BYTES
 
 # From this release on, GO names each GAF by the organism's mnemonic.
 _GAFS_RENAMED = "2026-06-19"
@@ -46,11 +48,13 @@ def locate(config: Mapping[str, Any]) -> Inputs:
                 "url": source,
                 "binary": kind.endswith(("embeddings", "features")),
             }
-        elif (path := Path(source).expanduser()).exists() and config["task"] == "disease":
+        elif (path := rule_path(source)).exists() and config["task"] == "disease":
             stats = (file.stat() for file in files_in(path))
             inputs.local[kind] = str(path)
             inputs.states[kind] = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
         elif path.is_file():
+            if key in ("sequences", "annotations", "later_annotations", "ontology"):
+                FILE_BYTES.check(path.stat().st_size, path)
             checksum = sha256(path)
             require_same(path, checksum, expected.get(kind))
             inputs.local[kind], inputs.checksums[kind] = str(path), checksum
@@ -58,6 +62,16 @@ def locate(config: Mapping[str, Any]) -> Inputs:
             cause = "is a folder" if path.is_dir() else "does not exist"
             raise InputError(path.absolute(), f"{name}.{key} names this file, but it {cause}")
     return inputs
+
+
+def rule_path(name: str) -> Path:
+    """In a form that no command takes for an option, and Snakemake for no wildcard."""
+    path = Path(name).expanduser()
+    if re.search(r"\{.*\}", str(path)):
+        raise InputError(
+            path, "Snakemake cannot take a path with { } in it; rename it, or link to it"
+        )
+    return path.absolute() if str(path).startswith("-") else path
 
 
 def _release(kind: str, download: Mapping[str, Any]) -> dict[str, Any]:

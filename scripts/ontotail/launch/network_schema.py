@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ontotail.launch.disease_schema import Activation, Layers
-from ontotail.launch.fields import Count, Positive, Probability, Section, Several
+from ontotail.launch.fields import AnyCase, Count, Positive, Probability, Section, Several
 
 HiddenLayers = Annotated[int, Field(ge=1, le=20)]
 Decay = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Train(Section):
-    device: Literal["auto", "cpu", "cuda"]
+    device: AnyCase[Literal["auto", "cpu", "cuda"]]
     batch_size: Count
     max_epochs: Count
     patience: Count

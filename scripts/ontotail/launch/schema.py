@@ -1,6 +1,5 @@
 """The schema of config.yaml. The defaults are in that file alone."""
 
-import datetime
 import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
@@ -17,6 +16,8 @@ from pydantic import (
 from ontotail.launch.choices import FORMATS
 from ontotail.launch.disease_schema import Cohort, Logistic, PatientNets
 from ontotail.launch.fields import (
+    AnyCase,
+    Code,
     Count,
     Label,
     Mnemonic,
@@ -29,7 +30,9 @@ from ontotail.launch.fields import (
     Several,
     Source,
     distinct,
+    iso_date,
     listed,
+    lower,
     one_of,
 )
 from ontotail.launch.network_schema import Cnn, Esm, Grid, Mlp, Train
@@ -102,18 +105,21 @@ class Download(Section):
     mnemonic: Mnemonic
     gaf_name: Name
     uniprot_release: Annotated[str, Field(pattern=r"^(current|\d{4}_\d\d)$")]
-    go_release: Annotated[str, Field(pattern=r"^(current|\d{4}-\d\d-\d\d)$")]
+    go_release: str
     store: str
     attempts: Count
     servers: Servers
 
-    @field_validator("uniprot_release", "go_release", mode="before")
+    @field_validator("uniprot_release", mode="before")
     @classmethod
-    def _as_typed(cls, value: Any) -> Any:
-        """YAML reads 2019_01 as a number and 2018-07-02 as a date."""
-        if isinstance(value, int):
-            return f"{value // 100}_{value % 100:02}"
-        return value.isoformat() if isinstance(value, datetime.date) else value
+    def _year_and_number(cls, value: Any) -> Any:
+        """YAML reads 2019_01 as a number."""
+        return re.sub(r"^(\d{4})[-_]?(\d\d)$", r"\1_\2", lower(str(value)))
+
+    @field_validator("go_release", mode="before")
+    @classmethod
+    def _day(cls, value: Any) -> str:
+        return "current" if lower(value) == "current" else iso_date(value)
 
 
 class Labels(Section):
@@ -131,7 +137,7 @@ class Labels(Section):
 
 
 class Split(Section):
-    method: Literal["random", "homology", "temporal", "file"]
+    method: AnyCase[Literal["random", "homology", "temporal", "file"]]
     file: Source | None
     valid: Probability
     test: Probability
@@ -147,7 +153,7 @@ class Split(Section):
 
 
 class Search(Section):
-    tool: Literal["blast", "diamond"]
+    tool: AnyCase[Literal["blast", "diamond"]]
     from_path: bool
     shards: Annotated[int, Field(ge=1, le=10_000)]
     max_evalue: Positive
@@ -168,7 +174,7 @@ class TwoStage(Section):
 
 
 class Report(Section):
-    term: str | None
+    term: Code | None
     dpi: Annotated[int, Field(ge=30, le=1200)]
 
 
@@ -212,11 +218,11 @@ class Predict(Section):
 
 
 class Config(Section):
-    task: Literal["protein", "disease", "table"]
-    seed: Seed | Several[Seed]
+    task: AnyCase[Literal["protein", "disease", "table"]]
+    seed: Seed | Annotated[Several[Seed], Field(max_length=1000)]
     preset: str | None
     reproduce: str | None
-    models: Several[str]
+    models: Several[AnyCase[str]]
     external: dict[str, Source]
     data: Data
     download: Download

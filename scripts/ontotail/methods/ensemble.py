@@ -161,4 +161,6 @@ def _fit_blend(sample: Sample) -> np.ndarray:
 
 def _require_both_kinds(sample: Sample) -> None:
     if len(np.unique(sample.truth)) < 2:
-        raise OntotailError("the ensemble needs instances that differ in their terms")
+        raise OntotailError(
+            "the ensemble needs instances that differ in their terms, in training and in validation"
+        )

@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from ontotail.errors import InputError, OntotailError
@@ -19,7 +21,9 @@ TERM_HEADERS = (
     *("go", "goid", "goterm", "geneontologyids", "hpo", "hpoid", "doid"),
 )
 
-Keep = Callable[[pd.DataFrame, pd.Series, str], pd.DataFrame]  # `Summary.keep` for one item
+Keep: TypeAlias = Callable[
+    [pd.DataFrame, pd.Series | np.ndarray, str], pd.DataFrame
+]  # `Summary.keep` for one item
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class RowFilter:
     retired: dict[str, str | None]
     evidence: Collection[str]
     summary: Summary
+    needs: str = "sequence"  # what an id must have, to be used
 
     def usable(self, path: Path, source: Path, ids: pd.Index, item: str) -> pd.DataFrame:
         """The file's columns, with `id` among the `ids` of `source`, and `label` in the ontology.
@@ -69,15 +74,14 @@ class RowFilter:
             codes = ", ".join(self.evidence)
             raise InputError(path, f"no row is left by NOT and labels.evidence ({codes})")
         example = rows.iloc[0]
-        rows = _among(rows, ids, keep)
+        rows = _among(rows, ids, self.needs, keep)
         if rows.empty:
             raise _disjoint("ids", source, ids[0], path, example["id"])
         rows = _with_current_term(rows, self.ontology, self.retired, keep)
         if rows.empty:
             raise _disjoint("terms", self.obo, self.ontology.terms.index[0], path, example["term"])
-        moved = rows["term"].str.upper() != rows["label"].str.upper()
         self.summary.add(
-            item, "changed", moved.sum(), "alt_id or replaced_by mapped to the current term"
+            item, "changed", rows["moved"].sum(), "alt_id or replaced_by mapped to the current term"
         )
         return rows if "citation" in rows else rows.assign(citation="")
 
@@ -107,26 +111,31 @@ def _asserted(rows: pd.DataFrame, evidence: Collection[str], keep: Keep) -> pd.D
         negated = rows["qualifier"].str.contains(r"(?i)(?:^|[|\s])not(?:$|[|\s])")
         rows = keep(rows, ~negated, "NOT qualifier")
     if "evidence" in rows:
-        accepted = rows["evidence"].str.upper().isin(evidence)
+        accepted = rows["evidence"].map(lambda code: code.upper() in evidence).astype(bool)
         rows = keep(rows, accepted, "evidence code not in labels.evidence")
     return rows
 
 
-def _among(rows: pd.DataFrame, known: pd.Index, keep: Keep) -> pd.DataFrame:
-    ids = rows["id"].astype(str)
-    if "product" in rows:
-        ids = ids.where(ids.isin(known), rows["product"])
-    return keep(rows.assign(id=ids), ids.isin(known), "id has no sequence or features")
+def _among(rows: pd.DataFrame, known: pd.Index, source: str, keep: Keep) -> pd.DataFrame:
+    place = known.get_indexer(pd.Index(rows["id"]))
+    if "product" in rows:  # column 17 of a complex could name one of its subunits
+        other = (place < 0) & rows["type"].str.contains(r"(?i)complex|(?<!^m)rna")
+        rows, place = keep(rows, ~other, "a complex or an RNA"), place[~other]
+        place = np.where(place >= 0, place, known.get_indexer(pd.Index(rows["product"])))
+    ids = pd.Series(pd.Categorical.from_codes(place, known), rows.index)
+    return keep(rows.assign(id=ids), ids.notna(), f"id has no {source}").astype({"id": str})
 
 
 def _with_current_term(
     rows: pd.DataFrame, ontology: Ontology, retired: dict[str, str | None], keep: Keep
 ) -> pd.DataFrame:
-    live = ontology.terms.index
+    """`moved` marks the terms that were retired. Letter case matters only where it must."""
+    live = ontology.terms.index.tolist()
     current = {**retired, **dict(zip(live, live, strict=True))}
-    current = {term.upper(): to for term, to in current.items()} | current
-    terms = rows["term"].astype(str)
-    terms = terms.where(terms.isin(list(current)), terms.str.upper())
-    rows = rows.assign(term=terms, label=terms.map(current).astype(str))
-    rows = keep(rows, terms.isin(list(current)), "term is not in the ontology")
+    spelling = {term.upper(): term for term in current} | {term: term for term in current}
+    codes, typed = pd.factorize(rows["term"])
+    terms = pd.Series([spelling.get(term, spelling.get(term.upper())) for term in typed], dtype=str)
+    labels = terms.map(current.get).astype(str)
+    rows = rows.assign(label=labels.array[codes], moved=(terms != labels).array[codes])
+    rows = keep(rows, terms.notna().to_numpy()[codes], "term is not in the ontology")
     return keep(rows, rows["label"].notna(), "term is obsolete, with no replacement")

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ontotail.dataset import Dataset, pairs_of
+from ontotail.dataset import HELD_OUT, Dataset, pairs_of
 from ontotail.errors import OntotailError
+from ontotail.limits import SCORES
 from ontotail.ontology import Dag, Ontology, incidence
 from ontotail.tasks.summary import Summary
 
@@ -51,6 +52,7 @@ def label_instances(
     if not roots:
         summary.add("terms", "dropped", (candidates & (dag.depth == 0)).sum(), "a root")
     labels = vocabulary(described[candidates & (roots | (dag.depth > 0))], min_positives, summary)
+    SCORES.check(split.isin(HELD_OUT).sum() * len(labels), "the data set")
     instances = pd.DataFrame({"split": split.to_numpy()}, index=ids)
     return Dataset(folder, instances, labels, described, edges, pairs_of(truth, ids, terms))
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 
@@ -17,7 +18,9 @@ class Summary:
         for reason, count in counts.items():
             self.add(item, "dropped", count, reason)
 
-    def keep(self, item: str, table: pd.DataFrame, wanted: pd.Series, reason: str) -> pd.DataFrame:
+    def keep(
+        self, item: str, table: pd.DataFrame, wanted: pd.Series | np.ndarray, reason: str
+    ) -> pd.DataFrame:
         """The `wanted` rows of `table`. The others are counted under `reason`."""
         self.add(item, "dropped", (~wanted).sum(), reason)
         return table[wanted]

@@ -9,7 +9,8 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from ontotail.errors import InputError
-from ontotail.formats.large_tables import parse_dates, read_batches
+from ontotail.formats.dates import parse_dates
+from ontotail.formats.large_tables import read_batches
 
 # A stay's diagnoses are known only when it ends, so the first of these that it has is its date.
 _DATES = ("CLM_THRU_DT", "NCH_BENE_DSCHRG_DT", "CLM_FROM_DT", "CLM_ADMSN_DT", "SRVC_DT")

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ontotail.errors import InputError
+from ontotail.formats.dates import parse_dates
 from ontotail.formats.files import replacing
-from ontotail.formats.large_tables import parse_dates, read_batches
+from ontotail.formats.large_tables import read_batches
 from ontotail.tasks.disease import codes, desynpuf
 from ontotail.tasks.summary import Summary
 

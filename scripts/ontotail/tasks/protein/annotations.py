@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ontotail.errors import InputError
+from ontotail.formats.dates import parse_dates
 from ontotail.formats.fasta import Proteome, read_fasta
 from ontotail.formats.obo import read_obo
 from ontotail.ontology import Ontology
@@ -98,9 +99,7 @@ def _annotated(
 def _dates(rows: pd.DataFrame, path: Path) -> pd.Series:
     if "date" not in rows:
         raise InputError(path, "needs a date column, so that no reference can be from the future")
-    dates = pd.to_datetime(rows["date"].astype(str), format="ISO8601", errors="coerce", utc=True)
+    dates = parse_dates(rows["date"].astype("category"), path)
     if dates.isna().any():
-        line = dates.isna().to_numpy().argmax()
-        cause = f"{rows['date'].iloc[line]!r} is not a date such as 20190114 or 2019-01-14"
-        raise InputError(path, cause, int(rows.index[line]))
+        raise InputError(path, "has no date", int(dates.isna().idxmax()))
     return dates

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ontotail.errors import InputError
-from ontotail.formats.features import MOST_COLUMNS, Features
+from ontotail.formats.features import Features
+from ontotail.limits import COLUMNS
 
 _FEWEST = 3  # training rows, for a category to get an entry; so a column of names gets none
 
@@ -34,11 +35,9 @@ class Encoding:
             if kept := sorted(counts.index[counts.between(_FEWEST, len(column) - 1)]):
                 levels[str(name)] = kept
         width = numbers.shape[1] + sum(map(len, levels.values()))
-        if not 0 < width <= MOST_COLUMNS:
-            cause = (
-                f"gives {width:,} features that vary in training; it needs 1 to {MOST_COLUMNS:,}"
-            )
-            raise InputError(source, cause)
+        COLUMNS.check(width, f"{source}, with a column for each category")
+        if not width:
+            raise InputError(source, "has no feature that varies among the training rows")
         described = np.column_stack([centre, scale, typical]).tolist()
         return cls(dict(zip(numbers, described, strict=True)), levels)
 

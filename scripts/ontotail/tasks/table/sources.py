@@ -52,7 +52,10 @@ def from_tables(
     summary.add("feature columns", "read", len(features.names))
     summary.add("feature columns", "dropped", len(answers), "holds labels or the split")
 
-    check, item = RowFilter(obo, ontology, retired, evidence, summary), "annotation rows"
+    check, item = (
+        RowFilter(obo, ontology, retired, evidence, summary, "features"),
+        "annotation rows",
+    )
     unlabelled = features.ids[:0]
     if is_gaf(labels):
         direct = check.usable(labels, table, features.ids, item)
@@ -125,7 +128,7 @@ def from_arff(paths: Mapping[str, Path], summary: Summary) -> LabelledTable:
     summary.add("table rows", "read", len(classes) + repeats)
     summary.add("table rows", "dropped", repeats, "repeats an earlier row")
     summary.add("table rows", "dropped", len(classes) - len(splits), "its class is unknown")
-    ontology = ontology_of(pd.concat(file.edges for file in files.values()))
+    ontology = ontology_of(pd.concat(file.edges for file in files.values()), paths["train"])
     return LabelledTable(features.of(splits.index), direct, ontology, splits)
 
 
