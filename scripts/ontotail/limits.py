@@ -21,7 +21,7 @@ class Limit(NamedTuple):
 FILE_BYTES = Limit(4_000_000_000, "bytes")
 RESIDUES = Limit(1_000_000, "residues in a protein")  # titin has 35,000
 PROTEINS = Limit(5_000_000, "proteins to train on")
-ANNOTATION_ROWS = Limit(100_000_000, "lines of annotations")
+LINES = Limit(200_000_000, "lines")
 TERMS = Limit(1_000_000, "terms")
 DEPTH = Limit(200, "levels")  # GO is under 20 deep
 ANCESTORS = Limit(50_000_000, "pairs of term and ancestor")  # GO has under a million

@@ -16,6 +16,7 @@ from ontotail.errors import InputError, OntotailError
 from ontotail.limits import ANCESTORS, DEPTH
 
 _ROWS_AT_ONCE = 1000
+_SCORES_AT_ONCE = 128  # rows of them, which stay in the CPU's cache
 
 
 class Cycle(OntotailError):
@@ -34,9 +35,21 @@ def incidence(
     return sparse.csr_array((ones, (i[inside], j[inside])), shape=(len(rows), len(columns)))
 
 
-def _reduce(ufunc: np.ufunc, members: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
-    """For each instance and each row of `members`, none empty, `ufunc` over the marked scores."""
-    return np.array([ufunc.reduceat(row[members.indices], members.indptr[:-1]) for row in scores])
+def _in_rounds(targets: np.ndarray, sources: np.ndarray, turn: np.ndarray) -> list[np.ndarray]:
+    """Edges in groups, by their target's `turn`. No group has a target twice."""
+    edges = pd.DataFrame({"target": targets, "source": sources})
+    groups = edges.groupby([turn[targets], edges.groupby("target").cumcount()]).indices
+    return [np.array([targets[groups[key]], sources[groups[key]]]) for key in sorted(groups)]
+
+
+def _passed_on(ufunc: np.ufunc, rounds: list[np.ndarray], scores: np.ndarray) -> np.ndarray:
+    result = np.empty_like(scores)
+    for start in range(0, len(scores), _SCORES_AT_ONCE):
+        by_label = scores[start : start + _SCORES_AT_ONCE].T.copy()
+        for targets, sources in rounds:
+            by_label[targets] = ufunc(by_label.take(targets, 0), by_label.take(sources, 0))
+        result[start : start + _SCORES_AT_ONCE] = by_label.T
+    return result
 
 
 @dataclass(frozen=True)
@@ -91,11 +104,17 @@ class Dag:
 
     def raised_to_descendants(self, scores: np.ndarray) -> np.ndarray:
         """`scores` (instances x labels), where each label takes the highest at or below it."""
-        return _reduce(np.maximum, self.descendants, scores)
+        return _passed_on(np.maximum, self._rounds[0], scores)
 
     def capped_by_ancestors(self, scores: np.ndarray) -> np.ndarray:
         """`scores` (instances x labels), where each label takes the lowest at or above it."""
-        return _reduce(np.minimum, self.ancestors, scores)
+        return _passed_on(np.minimum, self._rounds[1], scores)
+
+    @cached_property
+    def _rounds(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """Upwards, and downwards."""
+        child, parent = self.parents.nonzero()
+        return _in_rounds(parent, child, -self.depth), _in_rounds(child, parent, self.depth)
 
     @cached_property
     def descendants(self) -> sparse.csr_array:

@@ -32,7 +32,7 @@ def parquet(**options):
         CLEAN.replace(",", ";").replace(".", ","),
         "My samples,,,\n\n" + CLEAN.replace("\n008", "\n,,,\n008") + "\n",
         "My samples\n" + CLEAN.replace("id,", ","),
-        CLEAN.replace("id,", ""),
+        CLEAN.replace("id,", "").replace("-0", "−0"),
         CLEAN.replace(",,", ", n/a ,").replace("liver", '"Liver"') + "007,1.50,liver,1.0\n",
         "dose,Sample ID,site,chr\n1.5,007,liver,1\n?,008,lung,X\n-.25,NA,NA,2",
         gzip.compress(CLEAN.encode()),
@@ -62,6 +62,10 @@ def test_the_same_features_however_they_were_saved(write, content):
         (CLEAN + "008,2,lung,X\n", "line 5: 008 was given earlier with other values"),
         ("id;n\na;999\nb;1,234\n", "line 3: the comma in '1,234' could mark"),
         ("a,0.5,1.5\nb,0.1,2.5\n", "line 1: holds numbers where the header should be"),
+        (
+            "id,n\n" + "".join(f"s{n},{n % 3}\n" for n in range(50)) + "s,l",
+            "line 52: n holds numbers",
+        ),
         ("id,dose\n", "has a header, but no row"),
         ("just words\n", "is not a table"),
         (b"PAR1 cut short", "is not a whole Parquet file"),
@@ -70,6 +74,10 @@ def test_the_same_features_however_they_were_saved(write, content):
 def test_a_fault_in_the_features(write, content, message):
     with pytest.raises(InputError, match=message):
         read_features(write(content))
+
+
+def test_a_numbered_id_is_no_comment(write):
+    assert list(read_features(write("id,x\n#1,2\n# a note\n#2,3\n")).ids) == ["#1", "#2"]
 
 
 def test_vectors_by_id_are_features(tmp_path):
@@ -105,6 +113,8 @@ def test_an_edge_table_with_several_at_the_top_gets_one_root(write):
     assert ontology.terms.loc["cancer", "name"] == "Cancer"
     with pytest.raises(OntotailError, match="a cycle through"):
         read_edge_table(write(EDGES + "cancer;lung cancer;\n"))
+    with pytest.raises(InputError, match="line 5: 'Cancer' is also spelled"):
+        read_edge_table(write(EDGES + "skin cancer;Cancer;\n"))
 
 
 @pytest.mark.parametrize(

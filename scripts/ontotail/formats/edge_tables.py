@@ -32,9 +32,12 @@ def read_edge_table(path: Path) -> Ontology:
         raise InputError(path, "has a parent, but no child", int((rows["child"] == "").idxmax()))
     whole = rows["parent"].isin(rows["child"])
     parents = rows["parent"].mask(whole, "").str.split(r"\s*[,;|]\s*", regex=True)
-    return ontology_of(
-        rows.assign(parent=parents.mask(whole, rows["parent"])).explode("parent"), path
-    )
+    rows = rows.assign(parent=parents.mask(whole, rows["parent"])).explode("parent")
+    ids = pd.concat([rows["child"], rows["parent"]]).astype(str).sort_index().drop_duplicates()
+    if (alike := ids.str.normalize("NFKC").str.casefold().duplicated()).any():
+        cause = f"{ids[alike].iloc[0]!r} is also spelled in another way; use one spelling"
+        raise InputError(path, cause, int(alike.idxmax()))
+    return ontology_of(rows, path)
 
 
 def ontology_of(rows: pd.DataFrame, path: Path) -> Ontology:

@@ -20,6 +20,7 @@ from ontotail.formats.wide_tables import Cells, is_parquet, read_cells
 _MISSING = pa.array(["", "?", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"])
 _NUMBER = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$"
 _MOST_CODES = 50  # a column with text holds more different whole numbers only by mistake
+_STRAY_WORDS = 2  # so few among many numbers are mistakes too
 
 
 @dataclass(frozen=True)
@@ -134,17 +135,18 @@ def _numbers(
     try:
         return np.asarray(column.cast(pa.float64(), safe=False))
     except pa.ArrowInvalid:
-        text = column.to_pandas()
+        text = column.to_pandas().str.replace("−", "-")
     number = text.str.fullmatch(_NUMBER)
     if (words := text.notna() & ~number).any():
         numbers = text[number]
         measured = numbers.str.contains(r"[.,]\d*[1-9]").any() or numbers.nunique() > _MOST_CODES
-        if categorical is None and not (measured and len(numbers) > words.sum()):
+        stray = words.sum() <= _STRAY_WORDS <= len(numbers) // 20
+        if categorical is None and not (stray or (measured and len(numbers) > words.sum())):
             return None
         row = words.argmax()
         raise cells.fault(f"{name} holds numbers, and {text[row]!r} is none", row)
     commas = text[text.str.contains(",")]
-    if commas.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all():
+    if len(commas) and commas.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all():
         cause = f"the comma in {commas.iloc[0]!r} could mark decimals or thousands; use neither"
         raise cells.fault(cause, commas.index[0])
     return np.asarray(text.str.replace(",", "."), dtype=float)

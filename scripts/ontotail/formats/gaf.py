@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ontotail.errors import InputError
-from ontotail.formats.files import first_line, open_text
-from ontotail.limits import ANNOTATION_ROWS
+from ontotail.formats.files import first_line
+from ontotail.formats.lines import field, line_blocks
 
 _REQUIRED_COLUMNS = 15
 _COLUMNS = {
@@ -25,11 +25,10 @@ _COLUMNS = {
     "product": 16,
 }
 _PARTS = {"taxon": r"(\d+)", "product": r"^UniProtKB:(\w+)"}
-_BLOCK = 4_000_000  # characters
 
 
 def is_gaf(path: Path) -> bool:
-    fields = [field.strip(' "') for field in first_line(path)[1].split("\t")]
+    fields = [cell.strip(' "') for cell in first_line(path)[1].split("\t")]
     return fields[0].startswith("!") or (len(fields) > 8 and fields[4].upper().startswith("GO:"))
 
 
@@ -50,23 +49,10 @@ def read_gaf(path: Path) -> pd.DataFrame:
 
 
 def _blocks(path: Path) -> Iterator[pa.Table]:
-    start = 1
-    with open_text(path) as text:
-        while block := text.read(_BLOCK) + text.readline():
-            lines = pc.split_pattern([block.removesuffix("\n")], "\n").values
-            is_row = pc.invert(pc.match_substring_regex(lines, r'^("?!|\s*$)'))
-            numbers, start = start + np.flatnonzero(is_row), start + len(lines)
-            ANNOTATION_ROWS.check(start - 1, path)
-            fields = pc.split_pattern(lines.filter(is_row), "\t")
-            offsets = np.asarray(fields.offsets)
-            if (short := (counts := np.diff(offsets)) < _REQUIRED_COLUMNS).any():
-                cause = f"has {counts[short][0]} tab-separated columns; a GAF row has 15 to 17"
-                raise InputError(path, cause, int(numbers[short][0]))
-            columns = {
-                name: fields.values.take(pa.array(offsets[:-1] + place, mask=counts <= place))
-                for name, place in _COLUMNS.items()
-            }
-            encoded = {
-                name: cells.fill_null("").dictionary_encode() for name, cells in columns.items()
-            }
-            yield pa.table({"line": numbers, **encoded})
+    for numbers, lines in line_blocks(path, skipped='"?!'):
+        fields = pc.split_pattern(lines, "\t")
+        if (short := (counts := np.diff(fields.offsets)) < _REQUIRED_COLUMNS).any():
+            cause = f"has {counts[short][0]} tab-separated columns; a GAF row has 15 to 17"
+            raise InputError(path, cause, int(numbers[short][0]))
+        columns = {name: field(fields, n).dictionary_encode() for name, n in _COLUMNS.items()}
+        yield pa.table({"line": numbers, **columns})

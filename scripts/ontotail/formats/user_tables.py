@@ -16,6 +16,7 @@ ID_HEADERS = (
     *("protein", "proteinid", "accession", "entry", "entryid"),
 )
 _DELIMITERS = "\t,;| "
+_COMMENT = re.compile(r"#(?!\d)")  # #12 is an id
 LINES_ABOVE_HEADER = 50
 
 Names = Mapping[str, Collection[str]]
@@ -77,7 +78,7 @@ def delimited_rows(path: Path, start: int, delimiter: str) -> Iterator[tuple[int
         line = start + 1
         try:
             for cells in reader:
-                if any(stripped := [*map(str.strip, cells)]) and not stripped[0].startswith("#"):
+                if any(stripped := [*map(str.strip, cells)]) and not _COMMENT.match(stripped[0]):
                     yield line, stripped
                 line = start + reader.line_num + 1
         except csv.Error as error:

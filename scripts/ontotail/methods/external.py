@@ -16,33 +16,31 @@ from ontotail.ontology import Dag
 def fit(dataset: Dataset, job: Job) -> Fitted:
     """As in CAFA, a missing score is 0, and a term takes the best score at or below it."""
     path = Path(job.settings["file"])
-    rows = read_predictions(path)
+    rows, everything = read_predictions(path), dataset.terms.index
     former = dataset.terms["former_ids"].str.split().explode().dropna()
-    current = pd.Series(former.index, index=former.to_numpy(), dtype=str)
-    rows["label"] = rows["label"].map(current).astype(str).fillna(rows["label"])
-    split = rows["id"].astype(str).map(dataset.instances["split"])
-    held_out, known = split.isin(HELD_OUT), rows["label"].isin(dataset.terms.index)
-    if not (known & (split == "test")).any():
+    current = dict(zip(former, former.index, strict=True))
+    instance = dataset.instances.index.get_indexer(pd.Index(rows["id"]))
+    term = everything.get_indexer(pd.Index(rows["label"].map(lambda old: current.get(old, old))))
+    within = {name: np.isin(instance, dataset.rows(name)) for name in HELD_OUT}
+    held_out, known = within["valid"] | within["test"], term >= 0
+    if not (known & within["test"]).any():
         example = dataset.instances.index[dataset.rows("test")[0]]
-        raise InputError(
-            path, f"scores no term of the ontology for a test protein, such as {example}"
-        )
+        raise InputError(path, f"scores no term of the ontology for a test id, such as {example}")
     counts = {
         "read": len(rows),
         "protein is not held out": int((~held_out).sum()),
         "term is not in the ontology": int((held_out & ~known).sum()),
     }
-    rows, split = rows[held_out & known], split[held_out & known]
 
-    everything = dataset.terms.index
-    above = Dag.from_edges(everything, dataset.edges).descendants @ everything.isin(rows["label"])
+    scored = np.bincount(term[held_out & known], minlength=len(everything)) > 0
+    above = Dag.from_edges(everything, dataset.edges).descendants @ scored
     terms = dataset.labels.index.append(everything[above].difference(dataset.labels.index))
-    dag, scores = Dag.from_edges(terms, dataset.edges), {}
+    dag, column, scores = Dag.from_edges(terms, dataset.edges), terms.get_indexer(everything), {}
     for name in HELD_OUT:
-        ids, given = dataset.instances.index[dataset.rows(name)], rows[split == name]
-        values = np.zeros((len(ids), len(terms)), np.float32)
-        cells = ids.get_indexer(given["id"].astype(str)), terms.get_indexer(given["label"])
-        np.maximum.at(values, cells, _as_float32(given["score"].to_numpy()))
+        own, given = dataset.rows(name), within[name] & known
+        values = np.zeros((len(own), len(terms)), np.float32)
+        cells = np.searchsorted(own, instance[given]) * len(terms) + column[term[given]]
+        np.maximum.at(values.ravel(), cells, _as_float32(rows["score"].to_numpy()[given]))
         scores[name] = dataset.scores(name, dag.raised_to_descendants(values), terms)
     return Fitted(scores, {"rows": counts})
 

@@ -1,0 +1,36 @@
+"""Each stage beside a plain baseline, as a Markdown table.
+
+    python benchmarks/speed human.yaml FOLDER [STAGE ...]
+
+The config names the inputs. The whole analysis runs in FOLDER first, on 2 cores, unless it has
+been run there; the other stages work on its results, both sides on one thread. The stage
+`scale`, given alone, prints a table of its own.
+"""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+from timing import in_a_process
+
+STAGES = ("analysis", "training", "bootstrap", "cafa", "reading", "embedding", "startup")
+
+
+def show(stage: str, config: Path, folder: Path) -> None:
+    for row in importlib.import_module(stage).measure(config.resolve(), folder.resolve()):
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def main(config: Path, folder: Path, stages: list[str]) -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"
+    if stages != ["scale"]:
+        print(
+            "| Stage | Baseline | Its time | ontotail | Gain |\n|---|---|--:|--:|--:|", flush=True
+        )
+    for stage in stages or STAGES:
+        in_a_process(show, stage, config, folder)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
