@@ -16,7 +16,7 @@ if (_workflow_folder / "scripts").is_dir():
 else:
     sys.path.append(str(_workflow_folder.parents[1]))
 
-from ontotail.checksums import files_in
+from ontotail.checksums import files_in, state
 from ontotail.errors import OntotailError
 from ontotail.launch.choices import FORMATS
 from ontotail.launch.code import VERSION, commit, fingerprint

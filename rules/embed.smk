@@ -27,7 +27,7 @@ rule esm_model:
     params:
         ontotail=ontotail,
         model=lambda wildcards: config["esm"]["model"],
-        files=lambda wildcards: folder_state(config["esm"]["model"]),
+        files=lambda wildcards: state(Path(config["esm"]["model"]).expanduser()),
         expect=INPUTS.checksums.get("esm", ""),
     shell:
         r"""

@@ -88,12 +88,6 @@ def job_json(wildcards):
     return json.dumps(job(config, INPUTS, wildcards.model, seed, trial))
 
 
-def folder_state(name):
-    """Changes when the files of a local model do. Hashing gigabytes on every call would be slow."""
-    files = sorted(Path(name).expanduser().glob("*.*"))
-    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-
-
 def checkpoint_file(wildcards, output):
     """Not an output, since Snakemake deletes those when a job fails."""
     return os.path.splitext(output.record)[0] + ".checkpoint"

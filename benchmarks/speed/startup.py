@@ -12,7 +12,7 @@ def measure(config: Path, folder: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as empty:
         for name, arguments in {
             "`ontotail --help`": ("ontotail", "--help"),
-            "A dry run": (*workflow(config, Path(empty)), "--dry-run"),
-            "A run with nothing to do": workflow(config, folder),
+            "A dry run": (*workflow(Path(empty), config), "--dry-run"),
+            "A run with nothing to do": workflow(folder, config),
         }.items():
             yield name, "", "", seconds(median(command(*arguments)[0] for _ in range(5))), ""

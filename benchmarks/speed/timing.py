@@ -46,7 +46,7 @@ def compared(stage: str, baseline: str, theirs: float, ours: float) -> Row:
     return stage, baseline, seconds(theirs), seconds(ours), f"{gain:,.{int(gain < 100)}f}×"
 
 
-def workflow(config: Path, folder: Path) -> Sequence[str | Path]:
+def workflow(folder: Path, *configs: Path) -> Sequence[str | Path]:
     """The paper's analysis with DIAMOND."""
-    settings = "--configfile", config, "--config", "search={tool: diamond}"
+    settings = "--configfile", *configs, "--config", "search={tool: diamond}"
     return "ontotail", "run", "--cores", "2", "--directory", folder, *settings

@@ -13,6 +13,12 @@ def files_in(path: Path) -> list[Path]:
     )
 
 
+def state(path: Path) -> list[tuple[int, int]]:
+    """Sizes and dates, which show a change where hashing on every call would be slow."""
+    stats = (file.stat() for file in files_in(path) if file.exists())
+    return [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+
+
 def sha256(path: Path) -> str:
     """A folder's is that of its files' names and checksums."""
     if path.is_dir():

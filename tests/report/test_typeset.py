@@ -20,6 +20,6 @@ def test_the_best_is_bold_and_names_stay_text():
     assert header.endswith(r"| Flat | 50%\_a\|b |")
     assert rare.endswith("| 1,200 | 0.200 (0.100–0.300) | **0.250** (0.200–0.300) |")
     assert empty.endswith("| n/a | n/a |")
-    assert r"Flat & 50\%\_a|b \\" in table.latex()
+    assert r"Flat & 50\%\_a\textbar{}b \\" in table.latex()
     assert r"0.200 (0.100--0.300) & \textbf{0.250} (0.200--0.300) \\" in table.latex()
     assert table.frame()["Best"].tolist() == ["50%_a|b", ""]

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from ontotail.formats.files import replacing
 
-_FORMULA = r"^('*[=+\-@])"
+_FORMULA = r"^('*\s*[=+\-@])"
 _TEXT = (
     *("id", "label", "name", "namespace", "former_ids", "child", "parent", "relation"),
     *("model", "baseline", "bin", "reason"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ontotail.checksums import files_in, require_same, sha256
+from ontotail.checksums import require_same, sha256, state
 from ontotail.errors import InputError
 from ontotail.launch.config import input_settings, read_provenance
 from ontotail.limits import FILE_BYTES
@@ -22,8 +22,7 @@ class Inputs:
     local: dict[str, str]  # paths
     remote: dict[str, dict[str, Any]]  # requests for `sources.fetch`
     checksums: dict[str, str]  # of every local file, and of the downloads of a run to reproduce
-    # Patient data can be too large to hash on every call, so sizes and dates show a change.
-    states: dict[str, list[tuple[int, int]]]
+    states: dict[str, list[tuple[int, int]]]  # of patient data, in place of checksums
 
     @property
     def kinds(self) -> list[str]:
@@ -49,9 +48,7 @@ def locate(config: Mapping[str, Any]) -> Inputs:
                 "binary": kind.endswith(("embeddings", "features")),
             }
         elif (path := rule_path(source)).exists() and config["task"] == "disease":
-            stats = (file.stat() for file in files_in(path))
-            inputs.local[kind] = str(path)
-            inputs.states[kind] = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+            inputs.local[kind], inputs.states[kind] = str(path), state(path)
         elif path.is_file():
             if key in ("sequences", "annotations", "later_annotations", "ontology"):
                 FILE_BYTES.check(path.stat().st_size, path)

@@ -18,6 +18,7 @@ METRIC_NAMES = {
     "recall": "Recall",
     "f1": "F1",
     "inconsistent": "Inconsistent calls",
+    "threshold": "Threshold",
     "optimal": "Share proven optimal",
     "time_limit_hits": "Hit the time limit",
 }

@@ -122,9 +122,9 @@ def precision_recall(table: pd.DataFrame) -> Figure:
     """One panel a model: all pairs ranked by its scores, and by their local precision rates."""
     models = table["model"].unique()
     rows, columns = -(-len(models) // 3), min(len(models), 3)
-    figure = Figure(figsize=(1.2 + 2 * max(columns, 1.5), 0.4 + 2.4 * rows), layout="constrained")
+    figure = Figure(figsize=(7.2, 0.4 + 2.5 * rows), layout="constrained")
     for number, model in enumerate(models):
-        axes = figure.add_subplot(rows, columns, number + 1)
+        axes = figure.add_subplot(rows, columns, number + 1, box_aspect=0.9)
         for stage, colour, dashes in (("rates", RED, "-"), ("scores", BLUE, "--")):
             curve = table[(table["model"] == model) & (table["metric"] == stage)]
             recall = curve["bin"].astype(float)

@@ -10,7 +10,16 @@ from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, model_name
 
 _FREQUENCY = "Training positives"
 _LOWER_IS_BETTER = ("smin", "ece")
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",  # at the start of a row, either would belong to the line break
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,7 @@ class Table:
 
 
 def _tex(text: str) -> str:
-    return re.sub(r"[\\~^&%$#_{}]", lambda match: _LATEX.get(match[0], "\\" + match[0]), text)
+    return re.sub(r"[\\~^&%$#_{}<>|\[*]", lambda match: _LATEX.get(match[0], "\\" + match[0]), text)
 
 
 def model_table(

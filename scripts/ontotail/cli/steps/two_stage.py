@@ -61,9 +61,13 @@ def _of_calls(
     dag = Dag.from_edges(terms, dataset.edges)
     for name, calls in (("raw", raw), ("propagated", dag.propagate(raw)), ("map", best)):
         yield from call_measures(name, calls, dag, truth, weights)
-    for metric, value in (("optimal", proven.mean()), ("time_limit_hits", (~proven).sum())):
+    for name, metric, value in (
+        ("raw", "threshold", parts[0]["threshold"]),
+        ("map", "optimal", proven.mean()),
+        ("map", "time_limit_hits", (~proven).sum()),
+    ):
         yield Measure(
-            "calls", "", "map", metric, truth.shape[1], len(rows), np.array([value], float)
+            "calls", "", name, metric, truth.shape[1], len(rows), np.array([value], float)
         )
     write_tsv(out, pairs_of(best, dataset.instances.index[rows[order]], terms))
 

@@ -1,0 +1,49 @@
+"""What the faster embedding costs: AP with its vectors, and with those of `transformers`."""
+
+import json
+import multiprocessing
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from embedding import MODELS, Plain, model_folder
+from timing import command, workflow
+
+from ontotail.formats.tables import read_tsv
+from ontotail.tasks.protein.esm import Esm
+
+
+def embedded(side: str, sequences: list[str]) -> np.ndarray:
+    folder = model_folder(MODELS["8M"][0])
+    if side == "transformers":
+        plain = Plain(folder)
+        return np.vstack([plain([sequence], 1) for sequence in sequences])
+    return np.array([*map(Esm(folder, torch.device("cpu")).embed, sequences)])
+
+
+def measure(config: Path, folder: Path) -> Iterator[tuple[str, ...]]:
+    """The kernel has no chance in it, so the difference is the vectors' alone."""
+    proteins = pd.read_parquet(folder / "results" / "proteins" / "sequences.parquet")["sequence"]
+    proteins = proteins.sort_values(key=lambda sequences: sequences.str.len())
+    parts = [list(proteins[start : start + 500]) for start in range(0, len(proteins), 500)]
+    run = folder / "accuracy"
+    for name in ("inputs", "proteins", "search"):
+        shutil.copytree(folder / "results" / name, run / "results" / name, dirs_exist_ok=True)
+    yield "ESM-2 8M through", "The kernel's AP, 5–10", "Its micro AP"
+    yield "---", "--:", "--:"
+    for side in ("transformers", "ontotail"):
+        if not (vectors := run / f"{side}.npz").exists():
+            with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
+                rows = pool.starmap(embedded, [(side, part) for part in parts], chunksize=1)
+            np.savez(vectors, ids=proteins.index.to_numpy(str), embeddings=np.vstack(rows))
+        settings = {"data": {"embeddings": str(vectors)}, "models": "kernel", "seed": [0, 1, 2]}
+        (run / "my.json").write_text(json.dumps(settings))
+        command(*workflow(run, config, run / "my.json"))
+        tables = (
+            read_tsv(run / "results" / "tables" / f"{name}.tsv") for name in ("binned", "micro")
+        )
+        values = (table.loc[table["metric"] == "ap", "value"].iloc[0] for table in tables)
+        yield side, *map("{:.4f}".format, values)
