@@ -38,6 +38,7 @@ def claims(tmp_path_factory):
             split={"valid": 0.2, "test": 0.2},
             train={"max_epochs": 8, "batch_size": 16},
             patient_net={"bayesian": network},
+            two_stage={"models": ["logistic", "bayesian"], "shards": 1},
             evaluate={"bootstrap_samples": 20},
             report={"dpi": 50},
         )
@@ -74,6 +75,12 @@ def test_both_methods_learn_and_are_calibrated_on_average(claims):
             :, : len(terms)
         ]
         assert scores.sum() == pytest.approx(terms["test_positives"].sum(), rel=0.25)
+
+
+def test_stage_two_takes_the_ancestors_where_a_method_scores_them(claims):
+    for model, has_root in (("logistic", False), ("bayesian", True)):
+        labels = read_tsv(claims.results / "two_stage" / f"{model}.labels.tsv.gz")["label"]
+        assert len(labels) and ("ROOT" in set(labels)) == has_root
 
 
 def test_nothing_that_is_shown_or_shared_names_a_patient(claims):

@@ -75,8 +75,9 @@ def gathered(path: Path, names: list[str], rows: Iterator[tuple[int, list[str]]]
                 raise InputError(path, f"has {len(cells)} cells, and not {len(names)}", line)
         lines += [line for line, _ in block]
         CELLS.check(len(lines) * len(names), path)
-        by_column = islice(zip(*(cells for _, cells in block), strict=False), len(names))
-        blocks.append([pa.array(column, pa.string()) for column in by_column])
+        flat = pa.array([cell for _, cells in block for cell in cells[: len(names)]], pa.string())
+        by_column = flat.take(np.arange(len(flat)).reshape(len(block), -1).T.ravel())
+        blocks.append([by_column.slice(at, len(block)) for at in range(0, len(flat), len(block))])
     if not lines:
         raise InputError(path, "has a header, but no row")
     columns = [pa.chunked_array(parts) for parts in zip(*blocks, strict=True)]

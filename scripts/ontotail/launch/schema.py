@@ -48,11 +48,7 @@ EVIDENCE_CODES = (
 
 PROTEIN_FILES = ("sequences", "annotations", "ontology", "later_annotations", "embeddings")
 TABLE_FILES, ARFF_FILES = ("features", "annotations", "ontology"), ("train", "valid", "test")
-_DATA_OF = {
-    "protein": (*PROTEIN_FILES, "references"),
-    "disease": ("events", "index_dates", "hierarchies", "simulated_patients"),
-    "table": (*TABLE_FILES, *ARFF_FILES),
-}
+_ONLY_FOR = {"disease": ("events", "simulated_patients"), "table": ("features", *ARFF_FILES)}
 
 
 class Reference(Section):
@@ -259,8 +255,8 @@ class Config(Section):
     @model_validator(mode="after")
     def _task_has_what_it_needs(self) -> Self:
         data, given = self.data, {name for name, value in self.data if value}
-        for task in ("disease", "table"):
-            if foreign := given & {*_DATA_OF[task]} - {*_DATA_OF[self.task]} - {*PROTEIN_FILES}:
+        for task, keys in _ONLY_FOR.items():
+            if task != self.task and (foreign := given.intersection(keys)):
                 raise ValueError(f"data.{min(foreign)} needs `task: {task}`")
         if self.task == "disease":
             if bool(data.events) == bool(data.simulated_patients):
@@ -297,11 +293,10 @@ class Config(Section):
 
     @field_validator("external")
     @classmethod
-    def _own_names(cls, external: dict[str, str]) -> dict[str, str]:
+    def _own_names(cls, external: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        taken = BY_TASK[info.data.get("task", "protein")]
         for name in external:
-            if any(name.lower() in known for known in BY_TASK.values()) or not re.fullmatch(
-                r"[A-Za-z][\w-]*", name
-            ):
+            if name.lower() in taken or not re.fullmatch(r"[A-Za-z][\w-]*", name):
                 raise ValueError(f"{name!r} must be letters, digits, _ and -, and no model's name")
         return external
 
