@@ -17,6 +17,7 @@ ID_HEADERS = (
 )
 _DELIMITERS = "\t,;| "
 _COMMENT = re.compile(r"#(?!\d)")  # #12 is an id
+_NOT_IN_A_WORD = r"[\W_]+"
 LINES_ABOVE_HEADER = 50
 
 Names = Mapping[str, Collection[str]]
@@ -45,9 +46,13 @@ def read_table(path: Path, required: Names, optional: Names | None = None) -> pd
             cause = f"has {len(cells)} cells, but the header has {len(header)}"
             raise InputError(path, f"{cause}; quote any cell that holds {delimiter!r}", line)
         cells += [""] * (len(header) - len(cells))
-        if not _is_header(cells, position, names):
-            rows[line] = [cells[i] for i in position.values()]
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=list(position), dtype=str)
+        rows[line] = [cells[i] for i in position.values()]
+    table = pd.DataFrame(list(rows.values()), index=list(rows), columns=list(position), dtype=str)
+    headers = table
+    for name in position:
+        words = headers[name].str.replace(_NOT_IN_A_WORD, "", regex=True).str.lower()
+        headers = headers[words.isin([name, *names[name]])]
+    return table.drop(headers.index)
 
 
 def find_header(path: Path, required: Names, names: Names) -> tuple[int, str, list[str]]:
@@ -86,13 +91,9 @@ def delimited_rows(path: Path, start: int, delimiter: str) -> Iterator[tuple[int
 
 
 def plain_header(cell: str) -> str:
-    return re.sub(r"[\W_]+", "", cell).lower()
+    return re.sub(_NOT_IN_A_WORD, "", cell).lower()
 
 
 def column_named(cell: str, names: Names) -> str:
     word = plain_header(cell)
     return next((name for name, others in names.items() if word == name or word in others), "")
-
-
-def _is_header(cells: list[str], position: dict[str, int], names: Names) -> bool:
-    return all(column_named(cells[i], names) == name for name, i in position.items())

@@ -43,17 +43,19 @@ class RowFilter:
         if is_gaf(path):
             return self._filtered(read_gaf(path), path, source, ids, item)
         table = _read_pairs(path)
-        return self.checked(table.assign(id=table["id"].map(accession)), path, source, ids, item)
+        return self.checked(
+            table.assign(id=table["id"].astype("category").map(accession)), path, source, ids, item
+        )
 
     def checked(
         self, table: pd.DataFrame, path: Path, source: Path, ids: pd.Index, item: str
     ) -> pd.DataFrame:
         """`usable`, for a table of id and term. A cell's several terms count as a row each."""
         for separators in (r"\s*[,;|@][\s,;|@]*", r"\s+"):  # a term's own id may hold either
-            several = ~table["term"].isin(self.ontology.terms.index)
-            pieces = table["term"].str.strip(",;|@ ").str.split(separators, regex=True)
-            table = table.assign(term=pieces.where(several, table["term"])).explode("term")
-            table = table.astype({"term": str})
+            whole = table["term"].isin(self.ontology.terms.index)
+            pieces = table.loc[~whole, "term"].str.strip(",;|@ ").str.split(separators, regex=True)
+            several = table[~whole].assign(term=pieces).explode("term").astype({"term": str})
+            table = pd.concat([table[whole], several]).sort_index(kind="stable")
         return self._filtered(table, path, source, ids, item)
 
     def counted(self, rows: pd.DataFrame, item: str) -> pd.DataFrame:
