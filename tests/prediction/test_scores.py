@@ -69,6 +69,13 @@ def test_a_disease_model_of_each_released_format(folder, tmp_path):
     pd.testing.assert_frame_equal(found, expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("folder", sorted(STORED.glob("table-*")), ids=lambda path: path.name)
+def test_a_table_model_of_each_released_format(folder):
+    scores = ontotail.TableModel(folder).scores(folder / "rows.csv")
+    expected = pd.read_csv(folder / "expected.csv", index_col=0)
+    pd.testing.assert_frame_equal(scores, expected, atol=1e-4, check_dtype=False, check_names=False)
+
+
 def test_the_examples_in_the_docs(finished, monkeypatch, tmp_path):
     (tmp_path / "proteins.fasta").symlink_to(finished.folder / "in.fasta")
     (tmp_path / "results").symlink_to(finished.results)

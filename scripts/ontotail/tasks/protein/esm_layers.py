@@ -9,9 +9,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, scaled_dot_product_attention
+from torch.nn.functional import gelu, pad, scaled_dot_product_attention
 
 _HEADS_AT_ONCE = 2  # their attention scores stay in the CPU's cache
+_ROWS = 16  # a product's rows are a multiple of this, since each new shape takes a new kernel
 
 
 def in_precision(model: nn.Module, dtype: torch.dtype) -> nn.Module:
@@ -24,24 +25,26 @@ def in_precision(model: nn.Module, dtype: torch.dtype) -> nn.Module:
 
 def hidden_states(model: Any, tokens: Tensor) -> Iterator[Tensor]:
     """Tokens x width after each layer; the last has passed the final norm."""
-    x = model.embeddings(tokens[None])[0]
+    length, padding = len(tokens), (0, 0, 0, -len(tokens) % _ROWS)
+    x = pad(model.embeddings(tokens[None])[0], padding)
     layers, heads = model.encoder.layer, model.config.num_attention_heads
     size, dtype = x.shape[1] // heads, layers[0].output.dense.weight.dtype
     frequency = 10000 ** (-torch.arange(0, size, 2, device=x.device) / size)
-    angle = torch.outer(torch.arange(len(x), device=x.device), frequency)
+    angle = torch.outer(torch.arange(length, device=x.device), frequency)
     cos = torch.cat([angle.cos(), angle.cos()], dim=1).to(dtype)
     sin = torch.cat([-angle.sin(), angle.sin()], dim=1).to(dtype)
 
     for layer in layers:
         own, normed = layer.attention.self, layer.attention.LayerNorm(x).to(dtype)
         q, k, v = (
-            linear(normed).view(len(x), heads, size).transpose(0, 1).contiguous()
+            linear(normed)[:length].view(length, heads, size).transpose(0, 1).contiguous()
             for linear in (own.query, own.key, own.value)
         )
         q, k = (torch.addcmul(y * cos, y.roll(size // 2, dims=2), sin) for y in (q, k))
-        x = x + layer.attention.output.dense(_attend(q, k, v).transpose(0, 1).flatten(1))
+        attended = pad(_attend(q, k, v).transpose(0, 1).flatten(1), padding)
+        x = x + layer.attention.output.dense(attended)
         x = x + layer.output.dense(gelu(layer.intermediate.dense(layer.LayerNorm(x).to(dtype))))
-        yield model.encoder.emb_layer_norm_after(x) if layer is layers[-1] else x
+        yield (model.encoder.emb_layer_norm_after(x) if layer is layers[-1] else x)[:length]
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
