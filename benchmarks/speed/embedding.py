@@ -13,7 +13,7 @@ from timing import Row, compared, timed
 
 from ontotail.tasks.protein.esm import LAYERS, WINDOW, Esm
 
-MODELS = {"8M": ("facebook/esm2_t6_8M_UR50D", 96), "35M": ("facebook/esm2_t12_35M_UR50D", 32)}
+MODELS = {"8M": ("facebook/esm2_t6_8M_UR50D", 200), "35M": ("facebook/esm2_t12_35M_UR50D", 50)}
 
 
 def model_folder(name: str) -> Path:

@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import expit
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neural_network import MLPClassifier
 
 from ontotail.dataset import HELD_OUT
-from ontotail.methods import ensemble, kernel, profile_vote
+from ontotail.methods import ensemble, forest, kernel, profile_vote, similarity_bayes
 from ontotail.methods.alignments import load_hits
 from ontotail.methods.evidence import Evidence
 from ontotail.methods.job import Job
-from ontotail.tasks.vectors import principal_axes
+from ontotail.tasks.vectors import principal_axes, save_vectors
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def dataset(dataset, tmp_path):
     """With random embeddings, and with some terms left under the vocabulary's limit."""
     shutil.copy(dataset.folder / "hits.parquet", tmp_path)
     vectors = np.random.default_rng(0).normal(size=(len(dataset.instances), 6))
-    np.save(tmp_path / "embeddings.npy", vectors.astype(np.float32))
+    save_vectors(tmp_path, vectors.astype(np.float32), dataset.training_rows, 0.35)
     return replace(dataset, folder=tmp_path, labels=dataset.labels.query("train_positives > 8"))
 
 
@@ -42,6 +43,27 @@ def test_the_kernel_equals_scikit_learns_when_every_protein_is_a_neighbour(datas
     expected = kernel.squash(oracle.predict(gram[test][:, training]) + prior)
     scores = kernel.fit(dataset, Job("kernel", 0, {})).scores["test"].scores
     np.testing.assert_allclose(scores, expected, atol=1e-4)
+
+
+def test_the_forest_equals_kernel_ridge_on_scikit_learns_leaves(dataset, monkeypatch):
+    grown, grow = [], ExtraTreesRegressor.fit
+    monkeypatch.setattr(ExtraTreesRegressor, "fit", lambda *a: grown.append(grow(*a)) or grown[0])
+    scores = forest.fit(dataset, Job("forest", 0, {})).scores["test"].scores
+    leaves = grown[0].apply(np.load(dataset.folder / "embeddings.npy"))
+    gram = (leaves[:, None] == leaves[dataset.rows("train")]).mean(axis=2)
+    truth = dataset.truth[dataset.rows("train")].toarray()
+    prior = truth.mean(axis=0)
+    oracle = KernelRidge(0.5, kernel="precomputed").fit(gram[dataset.rows("train")], truth - prior)
+    expected = kernel.squash(oracle.predict(gram[dataset.rows("test")]) + prior)
+    np.testing.assert_allclose(scores, expected, atol=1e-4)
+
+
+def test_neighbours_by_correlation_are_other_training_instances(dataset):
+    alike = np.corrcoef(np.load(dataset.folder / "embeddings.npy"))
+    for query, own in similarity_bayes.correlation_neighbours(dataset).groupby("query"):
+        others = np.setdiff1d(dataset.rows("train"), query)
+        assert set(own["subject"]) == set(others[np.argsort(-alike[query, others])[:30]])
+        np.testing.assert_allclose(own["similarity"], alike[query, own["subject"]], atol=1e-5)
 
 
 def test_squashing_makes_no_ties():

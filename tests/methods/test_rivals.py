@@ -148,7 +148,7 @@ def test_external_scores_are_read_counted_and_passed_up(dataset, write):
         ("P1 GO:1 0.5\nP1 GO:1 0,5\n", "line 2: is not a protein, a term and a score"),
         ("P1 GO:1 87\n", "line 1: the score 87 is not between 0 and 1"),
         ("P1 GO:1 nan\n", "line 1: is not a protein, a term and a score"),
-        ("Q1 GO:0000001 0.5\n", "scores no term of the ontology for a test protein"),
+        ("Q1 GO:0000001 0.5\n", "scores no term of the ontology for a test id"),
         ("END\n", "scores no term"),
     ],
 )

@@ -61,6 +61,7 @@ def checkpoint(dataset, tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(training, "_save_checkpoint", save_and_stop)
+        patch.setattr(training, "_SAVING_SHARE", np.inf)
         cnn.fit(dataset, job(checkpoint=tmp_path / "checkpoint"))
     return tmp_path / "checkpoint"
 
@@ -71,7 +72,7 @@ def test_only_a_fitting_checkpoint_is_resumed(dataset, checkpoint, change, caplo
     if change == "code":
         again = replace(again, code="edited")
     if change == "labels":
-        dataset = replace(dataset, annotations=dataset.annotations.query("id > 'P00010'"))
+        dataset = replace(dataset, annotations=dataset.annotations[30:])
     if change == "damage":
         checkpoint.write_bytes(checkpoint.read_bytes()[:999])
     caplog.set_level(logging.INFO, "ontotail")

@@ -107,7 +107,7 @@ def test_diamond_and_a_split_file(tmp_path):
     [
         ({"serach": {"tool": "blast"}}, "did you mean search?"),
         ({"data": {"sequences": "absent.fa"}}, "absent.fa: data.sequences names this file"),
-        ({"data": {"sequences": "other.fa"}}, "other.fa and in.gaf share no protein ids"),
+        ({"data": {"sequences": "other.fa"}}, "other.fa and in.gaf share no ids"),
     ],
 )
 def test_mistakes_stop_the_run_before_the_search(tmp_path, settings, message):
