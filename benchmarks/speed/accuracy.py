@@ -4,13 +4,14 @@ import json
 import multiprocessing
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
 from embedding import MODELS, Plain, model_folder
-from timing import command, workflow
+from timing import command, seconds, timed, workflow
 
 from ontotail.formats.tables import read_tsv
 from ontotail.tasks.protein.esm import Esm
@@ -32,13 +33,13 @@ def measure(config: Path, folder: Path) -> Iterator[tuple[str, ...]]:
     run = folder / "accuracy"
     for name in ("inputs", "proteins", "search"):
         shutil.copytree(folder / "results" / name, run / "results" / name, dirs_exist_ok=True)
-    yield "ESM-2 8M through", "The kernel's AP, 5–10", "Its micro AP"
-    yield "---", "--:", "--:"
-    for side in ("transformers", "ontotail"):
-        if not (vectors := run / f"{side}.npz").exists():
-            with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
-                rows = pool.starmap(embedded, [(side, part) for part in parts], chunksize=1)
-            np.savez(vectors, ids=proteins.index.to_numpy(str), embeddings=np.vstack(rows))
+    yield "ESM-2 8M on all proteins", "Time on 2 cores", "The kernel's AP, 5–10", "Its micro AP"
+    yield "---", *["--:"] * 3
+    for side in ("ontotail", "transformers"):
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            taken, rows = timed(partial(pool.map, partial(embedded, side), parts, chunksize=1))
+        vectors = run / f"{side}.npz"
+        np.savez(vectors, ids=proteins.index.to_numpy(str), embeddings=np.vstack(rows))
         settings = {"data": {"embeddings": str(vectors)}, "models": "kernel", "seed": [0, 1, 2]}
         (run / "my.json").write_text(json.dumps(settings))
         command(*workflow(run, config, run / "my.json"))
@@ -46,4 +47,4 @@ def measure(config: Path, folder: Path) -> Iterator[tuple[str, ...]]:
             read_tsv(run / "results" / "tables" / f"{name}.tsv") for name in ("binned", "micro")
         )
         values = (table.loc[table["metric"] == "ap", "value"].iloc[0] for table in tables)
-        yield side, *map("{:.4f}".format, values)
+        yield side, seconds(taken), *map("{:.4f}".format, values)

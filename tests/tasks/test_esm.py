@@ -8,6 +8,7 @@ from transformers import EsmModel, EsmTokenizer
 from ontotail.errors import InputError
 from ontotail.formats.embeddings import read_embeddings
 from ontotail.tasks.protein.esm import WINDOW, Esm, cached_embeddings
+from ontotail.tasks.protein.esm_layers import attend
 
 IDS = pd.Index(["P1", "P2"])
 
@@ -26,6 +27,14 @@ def test_an_embedding_equals_plain_transformers(esm, tiny_esm):
     residues = [layer[0, 1:-1] for layer in layers[-3:]]
     expected = torch.cat([*(states.mean(0) for states in residues), residues[-1].amax(0)])
     np.testing.assert_allclose(esm.embed("MKVLUOBZJWW"), expected, atol=0.02)
+
+
+@pytest.mark.parametrize("shift", [0, 200, -200])
+def test_attention_ignores_padding_and_survives_extreme_logits(shift):
+    q, k, v = torch.randn(3, 4, 32, 16, generator=torch.Generator().manual_seed(0)).bfloat16()
+    q[..., 0], k[..., 0] = 4, shift
+    weights = (q.float() @ k.float().mT / 4)[..., :21].softmax(dim=2)
+    np.testing.assert_allclose(attend(q, k, v, 21).float(), weights @ v[:, :21].float(), atol=0.03)
 
 
 def test_a_long_protein_is_covered_whole(esm):

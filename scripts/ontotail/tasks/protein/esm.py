@@ -18,7 +18,7 @@ from ontotail.tasks.protein.esm_layers import hidden_states, in_precision
 
 WINDOW = 1022  # residues; ESM-2 was trained on no more
 LAYERS = 3  # the last ones are pooled
-POOLING = "v2"  # names the stored vectors: change it with any edit that changes them
+POOLING = "v3"  # names the stored vectors: change it with any edit that changes them
 _SAVE_EVERY = 200  # proteins
 
 _log = logging.getLogger(__name__)
