@@ -22,6 +22,7 @@ def model_folder(name: str) -> Path:
 
 class Plain:
     def __init__(self, folder: Path) -> None:
+        transformers.logging.set_verbosity_error()
         self._tokenizer = transformers.EsmTokenizer.from_pretrained(folder)
         self._model = transformers.EsmModel.from_pretrained(folder, add_pooling_layer=False).eval()
 

@@ -50,9 +50,9 @@ def hidden_states(model: Any, tokens: Tensor) -> Iterator[Tensor]:
 def attend(q: Tensor, k: Tensor, v: Tensor, length: int) -> Tensor:
     """Each is heads x tokens x size. Tokens past `length` are padding.
 
-    On a CPU, a softmax's passes for the maximum and the sum cost as much as its exponentials. So the
-    sum comes from a column of ones beside v, and the maximum is left out unless that sum shows that
-    it was needed.
+    On a CPU, a softmax's passes for the maximum and the sum cost as much as its exponentials. So
+    the sum comes from a column of ones beside v, and the maximum is left out unless that sum shows
+    that it was needed.
     """
     if not q.is_cuda and q.dtype == torch.bfloat16:
         with_ones = pad(pad(v[:, :length], (0, 1), value=1), (0, 0, 0, v.shape[1] - length))
