@@ -141,3 +141,13 @@ def test_a_validation_proteins_own_labels_do_not_reach_its_scores(dataset, stack
     before, after = (stacked(data)["valid"].scores for data in (dataset, without))
     np.testing.assert_array_equal(before[0], after[0])
     assert not np.array_equal(before[1:], after[1:])
+
+
+def test_the_stacker_does_not_learn_from_rounding_errors(monkeypatch):
+    monkeypatch.setattr(ensemble, "_STEPS", 20)
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.normal(size=500), rng.normal(-0.27, 1e-7, 500)]).astype("f")
+    sample = ensemble.Sample(x, x[:, 0] > 0, np.ones(500), np.arange(500))
+    stacker = ensemble.fit_stacker(["signal", "constant"], sample, 0)
+    given, lowest = (stacker({"signal": x[None, :, 0], "constant": c}) for c in (x[:, 1], x[:1, 1]))
+    np.testing.assert_allclose(given, lowest, atol=1e-4)

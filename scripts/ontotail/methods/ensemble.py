@@ -29,6 +29,7 @@ from ontotail.methods.stacker import Ensemble, Stacker
 FOLDS = 5  # of the validation set
 _EXAMPLES = 7500  # training instances that the stacker learns from; more did not help
 _THINNING = 0.25  # a term's pairs are sampled by its frequency to minus this power
+_CONSTANT = 1e-4  # a feature with less spread is one
 _HIDDEN = 48
 _BATCH = 2048
 _STEPS = 2000  # at each learning rate
@@ -131,8 +132,10 @@ def _sample(
 
 def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
     _require_both_kinds(sample)
-    scaler = StandardScaler()
-    x, batch = scaler.fit_transform(sample.inputs), min(_BATCH, len(sample.inputs))
+    scaler = StandardScaler().fit(sample.inputs)
+    # Such as the words of terms with no names: scaling would blow its rounding errors up.
+    scaler.scale_[scaler.scale_ < _CONSTANT] = 1
+    x, batch = scaler.transform(sample.inputs), min(_BATCH, len(sample.inputs))
     epochs = -(-_STEPS * batch // len(x))
     network = MLPClassifier(
         (_HIDDEN,),
