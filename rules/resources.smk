@@ -1,5 +1,5 @@
 # Memory and runtime that grow with a job's inputs, and double on each retry.
-# docs/results.md compares them with measured use.
+# docs/speed.md compares them with measured use.
 
 
 def size_mb(files):
