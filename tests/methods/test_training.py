@@ -72,7 +72,8 @@ def test_only_a_fitting_checkpoint_is_resumed(dataset, checkpoint, change, caplo
     if change == "code":
         again = replace(again, code="edited")
     if change == "labels":
-        dataset = replace(dataset, annotations=dataset.annotations[30:])
+        kept = dataset.annotations["id"].astype(str) > "P00010"
+        dataset = replace(dataset, annotations=dataset.annotations[kept])
     if change == "damage":
         checkpoint.write_bytes(checkpoint.read_bytes()[:999])
     caplog.set_level(logging.INFO, "ontotail")
