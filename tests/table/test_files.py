@@ -137,7 +137,7 @@ def test_labels_in_long_or_wide_form(write, labels):
     "both", ["id,x,Label,split\na,1,flu,train\nb,2,cancer,test\n", "id,x,flu\na,1,1\nb,2,0\n"]
 )
 def test_labels_in_the_features_file_are_no_features(write, both):
-    table = from_tables(write(both), write(both), write(EDGES, "edges"), [], Summary())
+    table = from_tables(write(both), write(both, "copy"), write(EDGES, "edges"), [], Summary())
     assert table.features.names == ["x"]
 
 

@@ -35,10 +35,8 @@ def _blocks(vectors: np.ndarray) -> list[np.ndarray]:
 
 def in_directions(dataset: Dataset) -> tuple[Donors, dict[str, Queries]]:
     """The data set with its vectors as `directions` along their principal axes."""
-    vectors, axes = (
-        np.load(dataset.folder / "embeddings.npy"),
-        read_npz(dataset.folder / "scaling.npz")["axes"],
-    )
+    vectors = np.load(dataset.folder / "embeddings.npy")
+    axes = read_npz(dataset.folder / "scaling.npz")["axes"]
     return donors_and_queries(dataset, dataset.training_terms, directions(vectors, axes))
 
 

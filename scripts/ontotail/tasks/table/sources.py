@@ -42,25 +42,15 @@ def from_tables(
     """An instance that `labels` lists with no term has none. One that it omits is not used."""
     features = read_features(table)
     ontology, retired = read_obo(obo) if _is_obo(obo) else (read_edge_table(obo), {})
-    # Where one file holds both, or the labels were left among the features, they must not be input.
-    answers = [
-        name
-        for name in features.names
-        if column_named(name, {"term": TERM_HEADERS, "split": ()})
-        or (table.samefile(labels) and name in ontology.terms.index)
-    ]
-    summary.add("feature columns", "read", len(features.names))
-    summary.add("feature columns", "dropped", len(answers), "holds labels or the split")
-
-    check, item = (
-        RowFilter(obo, ontology, retired, evidence, summary, "features"),
-        "annotation rows",
-    )
-    unlabelled = features.ids[:0]
+    check = RowFilter(obo, ontology, retired, evidence, summary, "features")
+    item = "annotation rows"
+    unlabelled, label_columns = features.ids[:0], ontology.terms.index[:0]
     if is_gaf(labels):
         direct = check.usable(labels, table, features.ids, item)
     else:
-        rows = _label_rows(labels, str(features.ids.name), ontology.terms.index)
+        rows, label_columns = _label_rows(
+            labels, str(features.ids.name), ontology.terms.index, summary
+        )
         if not rows["id"].isin(features.ids).any() and rows["id"].isin(features.names).any():
             raise InputError(
                 table, "has a column for each instance; transpose it to a row for each"
@@ -68,6 +58,14 @@ def from_tables(
         unlabelled = features.ids.intersection(rows.loc[rows["term"] == "", "id"])
         direct = check.checked(rows[rows["term"] != ""], labels, table, features.ids, item)
     direct = check.counted(direct, item)
+    # Where one file holds both, or the labels were left among the features, they must be no input.
+    answers = [
+        name
+        for name in features.names
+        if column_named(name, {"term": TERM_HEADERS, "split": ()}) or name in label_columns
+    ]
+    summary.add("feature columns", "read", len(features.names))
+    summary.add("feature columns", "dropped", len(answers), "holds labels or the split")
     ids = unlabelled.union(pd.Index(direct["id"].unique()))
     summary.add("table rows", "read", len(features.ids) + features.repeats)
     summary.add("table rows", "dropped", features.repeats, "repeats an earlier row")
@@ -80,14 +78,18 @@ def _is_obo(path: Path) -> bool:
         return any(line.startswith(("format-version:", "[Term]")) for line in islice(text, 1000))
 
 
-def _label_rows(path: Path, id_header: str, terms: pd.Index) -> pd.DataFrame:
-    """From a column of terms, or else from a column of 1 and 0 for each term."""
+def _label_rows(
+    path: Path, id_header: str, terms: pd.Index, summary: Summary
+) -> tuple[pd.DataFrame, pd.Index]:
+    """From a column of terms, or else from columns of 1 and 0, whose terms come second."""
     ids = (*ID_HEADERS, plain_header(id_header) or "id")
     try:
-        return read_table(path, {"id": ids, "term": TERM_HEADERS}, {"qualifier": ()})
+        return read_table(path, {"id": ids, "term": TERM_HEADERS}, {"qualifier": ()}), terms[:0]
     except NoHeader:
-        wide = read_features(path, dict.fromkeys(terms, True)).categories
-    wide = wide.loc[:, wide.columns.isin(terms)]
+        table = read_features(path, dict.fromkeys(terms, True))
+    wide = table.categories.loc[:, table.categories.columns.isin(terms)]
+    others = len(table.names) - wide.shape[1]
+    summary.add("annotation columns", "dropped", others, "not a term of the ontology")
     if wide.empty:
         raise InputError(path, "needs the columns id and term, or a column named for each term")
     if (unclear := ~wide.isin(_YES + _NO)).any(axis=None):
@@ -95,9 +97,8 @@ def _label_rows(path: Path, id_header: str, terms: pd.Index) -> pd.DataFrame:
         raise InputError(path, f"{name} has {wide.loc[name, term]!r} for {term}, and not 1 or 0")
     rows, columns = wide.isin(_YES).to_numpy().nonzero()
     listed = pd.DataFrame({"id": wide.index, "term": ""})
-    return pd.concat(
-        [listed, pd.DataFrame({"id": wide.index[rows], "term": wide.columns[columns]})]
-    )
+    carried = pd.DataFrame({"id": wide.index[rows], "term": wide.columns[columns]})
+    return pd.concat([listed, carried]), wide.columns
 
 
 def from_arff(paths: Mapping[str, Path], summary: Summary) -> LabelledTable:
