@@ -31,17 +31,10 @@ class OnVectors:
         self._scaling, self._terms = read_npz(folder / "embedding.npz"), len(donors.terms)
         dag = Dag.from_edges(donors.terms.index[: manifest["vocabulary"]], donors.edges)
         carried = donors.carried[:, : len(dag)]
-        self._members: list[Callable[[np.ndarray], np.ndarray]] = [
-            _scores_of(
-                trained(
-                    mlp.build(name, given, dag, carried[:0], manifest["width"]),
-                    folder,
-                    name,
-                    device,
-                )
-            )
-            for name, given in manifest["networks"].items()
-        ]
+        self._members: list[Callable[[np.ndarray], np.ndarray]] = []
+        for name, settings in manifest["networks"].items():
+            network = mlp.build(name, settings, dag, carried[:0], manifest["width"])
+            self._members.append(_scores_of(trained(network, folder, name, device)))
         if "forest.npz" in manifest["files"]:
             stored = read_npz(folder / "forest.npz")
             leaves = stored.pop("leaves")

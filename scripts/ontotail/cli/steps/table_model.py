@@ -25,12 +25,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """`evaluated` is the data set of the `scores`, and `dataset` that of the `weights`."""
-    evaluated, dataset = (
-        Dataset.load(folder).without_test_labels() for folder in (args.evaluated, args.dataset)
-    )
+    evaluated = Dataset.load(args.evaluated).without_test_labels()
+    dataset = evaluated if args.dataset == args.evaluated else Dataset.load(args.dataset)
     if args.settings["trained_on_valid"]:
         dataset = dataset.training_on_valid()
-    record, folder, (donors, _) = read_json(args.record), args.folder, in_directions(dataset)
+    record, folder = read_json(args.record), args.folder
+    donors, _ = in_directions(dataset)
     manifest = args.settings | write_method(folder, dataset, record, args.weights)
     manifest |= {"width": write_scaling(folder, dataset), "instances": len(donors)}
     shutil.copyfile(args.dataset / "encoding.json", folder / "encoding.json")
