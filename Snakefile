@@ -34,10 +34,12 @@ if PROTEIN:
 elif DISEASE:
 
     include: "rules/disease.smk"
+    include: "rules/patient_model.smk"
 
 else:
 
     include: "rules/table.smk"
+    include: "rules/table_model.smk"
 
 
 include: "rules/train.smk"

@@ -12,6 +12,11 @@ data: # each a path or a URL, compressed or not; null downloads it
   sequences: null # protein FASTA
   annotations: null # GAF, or a table of id and term
   ontology: null # OBO; for the table task, a table of child and parent will do
+  columns: null # where a table leaves a role open, its column: {id: Entry, term: GOs, evidence: Code}
+  min_match: 0.5 # the run stops if a smaller share of a file's usable rows match the other inputs
+  taxonomy: null # a table of lineages, or NCBI's taxdump; a Swiss-Prot flat file brings its own
+  taxon_constraints: null # a folder with GO's only_in_taxon and never_in_taxon, or go-plus
+  inferred: null # {sequences, annotations}: donors whose terms are evidence, and never truth
   later_annotations: null # for a temporal split only; never downloaded by default
   embeddings: null # HDF5 or npz with a vector for each protein; null computes them with ESM-2
   references: [] # further proteomes to learn from, each {sequences, annotations} or an organism
@@ -25,6 +30,7 @@ data: # each a path or a URL, compressed or not; null downloads it
   simulated_patients: null # disease: simulate this many patients' claims, in place of events
 
 download:
+  all_species: false # true downloads all of Swiss-Prot, and GO's taxon constraints
   taxon: 9606 # the organism's NCBI taxonomy id
   mnemonic: HUMAN # its UniProt mnemonic, which also names its GAF from release 2026-06-19
   gaf_name: goa_human # the name of its GAF in earlier releases
@@ -46,10 +52,12 @@ labels:
   roots: true # table: false leaves the ontology's roots out of the labels
 
 split:
-  method: random # random, homology, temporal or file
+  method: random # random, homology, temporal, species or file
   file: null # a table of id and split (train, valid, test)
   valid: 0.1 # the share of proteins for validation
   test: 0.1 # the share for testing; a temporal split divides its new proteins valid : test
+  test_taxa: [] # species: NCBI ids of the organisms to test on; empty chooses some
+  valid_taxa: [] # species: likewise, for validation
   max_identity: 0.3 # a homology split keeps proteins together that are more identical than this
 
 search:
@@ -57,11 +65,13 @@ search:
   from_path: false # true uses the aligner on PATH even under --sdm conda
   shards: 16 # parallel BLAST jobs
   max_evalue: 10 # the aligner reports hits up to this E-value
+  cap: null # the aligner reports this many hits for a protein; null is no limit
   max_hits: 250 # training hits kept for each protein
   neighbour_evalue: 0.1 # the best hit is a protein's neighbour up to this E-value
 
 esm:
   model: facebook/esm2_t6_8M_UR50D # a name on Hugging Face, or a folder
+  residues: null # a longer protein is embedded by an excerpt of this length; null takes all of it
   shards: 8 # parallel embedding jobs
 
 train:
@@ -104,6 +114,7 @@ cohort: # for the disease task
   enrolment: history # who counts: history (an event in it), covered (by enrolment spans) or any
   covered_months: 1 # covered: how far the spans must reach past the index date
   training_share: 1.0 # train on this share of the training patients
+  labels: null # ICD9CM, ICD10CM or a vocabulary of data.hierarchies; null takes the commonest
   target_depth: leaf # or subcategory, category, section or chapter
   shards: 4 # parallel jobs; give about one for each 60,000 patients
 
@@ -134,7 +145,8 @@ logistic: # the disease task's baseline
   max_positives: 500 # a commoner code's regression sees a sample of this many
 
 grid: # the paper's Table 7, and Table 3 for the last four
-  enabled: false # true trains every combination for each network, and keeps the best
+  enabled: false # true searches these values for each network, and keeps the best
+  method: halving # halving stops the worse trials early; full trains every combination to the end
   learning_rate: [0.1, 0.01, 0.001, 0.0001, 0.00001] # values to try
   filters: [64, 128, 256] # values to try, for the CNN
   hidden: [128, 256, 512] # values to try
@@ -150,12 +162,16 @@ evaluate:
 
 two_stage: # Stage II of Huang's method, and local precision rates
   models: null # whose scores get them; null is similarity_bayes, if that is in models
+  output: marginals # the labels to write: marginals, or map for the likeliest set
   threshold: null # a score from this up is a call; null takes that of the best validation F1
   time_limit: 10 # seconds for one instance's integer programme
   shards: 2 # parallel jobs for each model
 
 report:
   term: null # the term whose ancestors Figure 1 draws; null picks a rare one
+  names: {} # what figures and tables call a model, as {model: name}
+  focus: null # the model that gets the bands and the paired differences; null is the last
+  min_count: 11 # a patient report shows no count of a code under this
   dpi: 200 # resolution of the PNG figures
 
 model: # results/model/: the ensemble if it is trained, or else the Bayesian head

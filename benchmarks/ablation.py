@@ -13,9 +13,9 @@ import numpy as np
 
 from ontotail import binned_metrics
 from ontotail.dataset import Dataset
-from ontotail.methods.ensemble import fit_stacker, training_sample
-from ontotail.methods.evidence import Evidence
-from ontotail.methods.kernel import Kernel, Targets, in_directions
+from ontotail.methods.ensemble.ensemble import fit_stacker, training_sample
+from ontotail.methods.ensemble.evidence import Evidence
+from ontotail.methods.transfer.kernel import Kernel, Targets, in_directions
 from ontotail.scores import Scores
 
 PARTS = {

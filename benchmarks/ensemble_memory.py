@@ -18,8 +18,8 @@ from scipy import sparse
 
 from ontotail.dataset import Dataset
 from ontotail.methods.donors import Queries
-from ontotail.methods.evidence import Evidence
-from ontotail.methods.kernel import in_directions
+from ontotail.methods.ensemble.evidence import Evidence
+from ontotail.methods.transfer.kernel import in_directions
 
 COPIES = 10
 

@@ -7,6 +7,7 @@ dependencies:
   - pandas=3.0.6
   - scipy=1.18.1
   - xopen=2.1.0
+  - openpyxl=3.1.5
   - pyarrow=25.0.0
   - biopython=1.88
   - goatools=1.6.4

@@ -7,9 +7,12 @@ dependencies:
   - pandas=3.0.6
   - scipy=1.18.1
   - xopen=2.1.0
+  - openpyxl=3.1.5
   - pyarrow=25.0.0
   - pytorch-cpu=2.13.0
   - safetensors=0.8.0
-  - transformers=5.17.0
+  - huggingface_hub=2.9.0
+  - numba=0.68.0
+  - jinja2=3.1.6
   - h5py=3.16.0
   - biopython=1.88

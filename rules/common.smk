@@ -23,7 +23,7 @@ from ontotail.launch.code import VERSION, commit, fingerprint
 from ontotail.launch.config import resolve
 from ontotail.launch.inputs import locate, rule_path
 from ontotail.launch.jobs import job, methods, trials
-from ontotail.launch.paths import LIBRARY
+from ontotail.launch.paths import LIBRARY, step_module
 from ontotail.methods.registry import saved_method, with_members
 from ontotail.prediction.manifest import read_manifest
 from ontotail.report.names import data_note, split_name

@@ -65,6 +65,7 @@ rule embed:
             {
                 "shard": int(wildcards.shard),
                 "shards": len(EMBEDDING_SHARDS),
+                "residues": config["esm"]["residues"],
                 "device": config["train"]["device"],
             }
         ),

@@ -15,7 +15,7 @@ def ontotail(wildcards, threads):
 
 def code(step, *others):
     """A hash of the code that a step runs. As a param, it reruns the step after an edit."""
-    return fingerprint(f"cli.steps.{step}", *others)
+    return fingerprint(step_module(step), *others)
 
 
 def input_folder(name):

@@ -13,9 +13,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json
-from ontotail.methods import cnn, training
-from ontotail.methods.network import InMemory
-from ontotail.methods.sequence_cnn import LETTERS, RESIDUE_WIDTH, WINDOW
+from ontotail.methods.neural import cnn, training
+from ontotail.methods.neural.network import InMemory
+from ontotail.methods.neural.sequence_cnn import LETTERS, RESIDUE_WIDTH, WINDOW
 
 
 def plain_epoch(dataset: Dataset, examples: InMemory, head: str, settings: dict) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 _HOMES = {
     "Model": "prediction.model",
     "TableModel": "prediction.rows",
-    "BayesianHead": "methods.heads",
-    "FlatHead": "methods.heads",
+    "BayesianHead": "methods.neural.heads",
+    "FlatHead": "methods.neural.heads",
     "dag_of": "api",
     "binned_metrics": "api",
     "OntotailError": "errors",

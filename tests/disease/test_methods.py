@@ -4,8 +4,8 @@ import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from ontotail.methods import logistic, patient_net
-from ontotail.methods.heads import Counts
+from ontotail.methods.neural.heads import Counts
+from ontotail.methods.patients import logistic, patient_net
 from support.simulated import random_dag
 
 

@@ -4,7 +4,7 @@ import re
 import sys
 
 from ontotail.launch.code import source_files
-from ontotail.launch.paths import WORKFLOW
+from ontotail.launch.paths import WORKFLOW, step_module
 from ontotail.methods.registry import BY_TASK
 
 # The package that brings a module, where the names differ.
@@ -12,7 +12,6 @@ PACKAGES = {
     "Bio": "biopython",
     "sklearn": "scikit-learn",
     "urllib3": "requests",
-    "huggingface_hub": "transformers",
 }
 
 
@@ -25,7 +24,7 @@ def test_every_rule_finds_its_imports_in_its_env():
     found = re.findall(pattern, rules, re.MULTILINE | re.DOTALL)
     assert len(found) == rules.count("{params.ontotail}")
     for rule, env, step in found:
-        modules = [f"cli.steps.{step}"]
+        modules = [step_module(step)]
         if step == "fit":
             same_kind = (
                 m

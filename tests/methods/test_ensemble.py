@@ -11,10 +11,12 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neural_network import MLPClassifier
 
 from ontotail.dataset import HELD_OUT
-from ontotail.methods import ensemble, forest, kernel, profile_vote, similarity_bayes
-from ontotail.methods.alignments import load_hits
-from ontotail.methods.evidence import Evidence
+from ontotail.methods.ensemble import ensemble
+from ontotail.methods.ensemble.evidence import Evidence
 from ontotail.methods.job import Job
+from ontotail.methods.transfer import forest, kernel, profile_vote
+from ontotail.methods.transfer.alignments import load_hits
+from ontotail.methods.two_stage import similarity_bayes
 from ontotail.tasks.vectors import principal_axes, save_vectors
 
 

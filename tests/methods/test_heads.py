@@ -5,8 +5,8 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from ontotail.methods.heads import HEADS, BayesianHead
-from ontotail.methods.network import probabilities
+from ontotail.methods.neural.heads import HEADS, BayesianHead
+from ontotail.methods.neural.network import probabilities
 from support.simulated import ancestors_by_walking, random_dag, random_truth
 
 LABELS, WIDTH, INSTANCES = 25, 6, 17

@@ -11,9 +11,11 @@ from torch.nn.functional import binary_cross_entropy
 from torch.testing import assert_close
 
 from ontotail.errors import InputError
-from ontotail.methods import blends, embedding_knn, external, naive, votes
+from ontotail.methods import external, naive
+from ontotail.methods.ensemble import blends
 from ontotail.methods.job import Job
-from ontotail.methods.rival_heads import MaxConstraintHead, RankingHead
+from ontotail.methods.neural.rival_heads import MaxConstraintHead, RankingHead
+from ontotail.methods.transfer import embedding_knn, votes
 from ontotail.methods.tuning import tuned
 from support.simulated import random_dag, random_truth, term
 

@@ -6,7 +6,7 @@ import torch
 from torch.nn.functional import conv1d, pad
 from torch.testing import assert_close
 
-from ontotail.methods.sequence_cnn import LETTERS, WINDOW, SequenceCNN, tokenize
+from ontotail.methods.neural.sequence_cnn import LETTERS, WINDOW, SequenceCNN, tokenize
 
 
 def plain(encoder, sequence):

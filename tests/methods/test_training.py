@@ -7,9 +7,9 @@ import torch
 from safetensors.numpy import load_file
 
 from ontotail.errors import Diverged, OntotailError
-from ontotail.methods import cnn, training
-from ontotail.methods.heads import HEADS
 from ontotail.methods.job import Job
+from ontotail.methods.neural import cnn, training
+from ontotail.methods.neural.heads import HEADS
 from ontotail.metrics.ranking import micro
 
 SETTINGS = {

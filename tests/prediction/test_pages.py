@@ -5,7 +5,7 @@ import torch
 
 import ontotail
 from ontotail.cli.main import main
-from ontotail.methods.sequence_cnn import tokenize
+from ontotail.methods.neural.sequence_cnn import tokenize
 from ontotail.prediction.explanation import Explainer
 from support.simulated import proteome, term
 

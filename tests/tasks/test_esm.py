@@ -7,8 +7,8 @@ from transformers import EsmModel, EsmTokenizer
 
 from ontotail.errors import InputError
 from ontotail.formats.embeddings import read_embeddings
-from ontotail.tasks.protein.esm import WINDOW, Esm, cached_embeddings
-from ontotail.tasks.protein.esm_layers import attend
+from ontotail.tasks.protein.embedding_store import cached_embeddings
+from ontotail.tasks.protein.esm import WINDOW, Esm, attend
 
 IDS = pd.Index(["P1", "P2"])
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from ontotail.methods.consistency import Solver
-from ontotail.methods.correction import log_ratios, source_chances
+from ontotail.methods.two_stage.consistency import Solver
+from ontotail.methods.two_stage.correction import log_ratios, source_chances
 from ontotail.ontology import Dag
 
 

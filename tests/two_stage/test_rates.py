@@ -6,7 +6,7 @@ from scipy import sparse, stats
 from scipy.special import expit
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
-from ontotail.methods.rates import LocalRates
+from ontotail.methods.two_stage.rates import LocalRates
 from ontotail.metrics.calls import RECALLS, call_measures, precision_and_recall
 from ontotail.ontology import Dag
 from ontotail.scores import Scores

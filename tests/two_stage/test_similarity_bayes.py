@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.optimize import check_grad, minimize
 from scipy.special import expit
 
-from ontotail.methods import similarity_bayes
 from ontotail.methods.job import Job
+from ontotail.methods.two_stage import similarity_bayes
 
 
 def simulated(queries, labels=12, donors=300):

@@ -53,7 +53,7 @@ def test_a_changed_input_even_with_an_old_date(project):
         ("report/plots.py", {"figures", "page"}),
         ("report/templates/report.css", {"page"}),
         ("metrics/ranking.py", {"saved_model", *EVALUATE}),
-        ("methods/products.py", {"train", "saved_model", *EVALUATE}),
+        ("methods/neural/products.py", {"train", "saved_model", *EVALUATE}),
         ("tasks/splits.py", SPLIT),
     ],
 )

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from ontotail.errors import OntotailError
+from ontotail.launch.paths import step_module
 
 COMMANDS = {
     "run": "run the workflow; takes Snakemake's arguments",
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def step(argv: Sequence[str]) -> int:
     """One of the commands in `steps`, as a rule calls it."""
     name, *rest = argv
-    command = importlib.import_module(f"ontotail.cli.steps.{name}")
+    command = importlib.import_module(f"ontotail.{step_module(name)}")
     parser = argparse.ArgumentParser(prog=name, description=command.__doc__)
     command.arguments(parser)
     return _guarded(lambda: command.run(parser.parse_args(rest)))

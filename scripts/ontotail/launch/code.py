@@ -1,5 +1,6 @@
 """Identifying the code, since Snakemake does not notice an edit to an imported module."""
 
+import ast
 import hashlib
 import re
 import subprocess
@@ -19,8 +20,25 @@ def fingerprint(*modules: str) -> str:
     """A hash of these modules (or globs of files) of the library, and of all that they import."""
     digest = hashlib.sha256()
     for path in sorted(source_files(*modules)):
-        digest.update(path.read_bytes())
+        digest.update(_without_comments(path) if path.suffix == ".py" else path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def module_hash(module: str) -> str:
+    """A hash of this module alone."""
+    return hashlib.sha256(_without_comments(_file(module))).hexdigest()[:16]
+
+
+@cache
+def _without_comments(path: Path) -> bytes:
+    """Comments, docstrings and layout cannot change what a module computes."""
+    tree = ast.parse(path.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
+            node
+        ):
+            del node.body[0]
+    return ast.unparse(tree).encode()
 
 
 def source_files(*modules: str) -> set[Path]:

@@ -14,7 +14,8 @@ from pydantic_core import ErrorDetails
 from ontotail.errors import InputError, OntotailError
 from ontotail.launch.fields import lower
 from ontotail.launch.paths import WORKFLOW, presets
-from ontotail.launch.schema import ARFF_FILES, PROTEIN_FILES, TABLE_FILES, Config
+from ontotail.launch.schema import Config
+from ontotail.launch.sources import input_settings
 
 Settings = dict[str, Any]
 
@@ -53,33 +54,6 @@ def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
             value = overlay(base[key], value or {})
         merged[key] = value
     return merged
-
-
-def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]:
-    """For each kind of input file, the section that names it, by name and itself, and the key."""
-    if config["task"] == "disease":
-        listed = config["data"]["hierarchies"]
-        return {
-            **{kind: ("data", config["data"], kind) for kind in ("events", "index_dates")},
-            **{f"hierarchy{n + 1}": ("data.hierarchies", listed, n) for n in range(len(listed))},
-        }
-    data, external, predict = config["data"], config["external"], config.get("predict", {})
-    proteomes = predict.get("proteomes", {})
-    kinds: tuple[str, ...] = PROTEIN_FILES
-    if config["task"] == "table":
-        kinds = ARFF_FILES if data["train"] else TABLE_FILES
-    return {
-        **{kind: ("data", data, kind) for kind in kinds},
-        **{
-            f"reference{number}-{kind}": ("data.references", reference, kind)
-            for number, reference in enumerate(data.get("references", ()), 1)
-            for kind in ("sequences", "annotations")
-        },
-        "split": ("split", config["split"], "file"),
-        **{f"scores-{name}": ("external", external, name) for name in external},
-        **{f"proteome-{name}": ("predict.proteomes", proteomes, name) for name in proteomes},
-        "proteome_embeddings": ("predict", predict, "embeddings"),
-    }
 
 
 def read_provenance(name: str) -> Settings:

@@ -12,6 +12,7 @@ Activation = AnyCase[Literal["identity", "relu"]]
 
 
 class Cohort(Section):
+    labels: str | None
     index_date: Day | None
     date_format: Annotated[str, Field(pattern=r"^([^%]|%[dmyYbBHMS])+$")] | None
     history_months: Annotated[

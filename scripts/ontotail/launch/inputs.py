@@ -8,7 +8,8 @@ from typing import Any
 
 from ontotail.checksums import require_same, sha256, state
 from ontotail.errors import InputError
-from ontotail.launch.config import input_settings, read_provenance
+from ontotail.launch.config import read_provenance
+from ontotail.launch.sources import input_settings
 from ontotail.limits import FILE_BYTES
 
 # From this release on, GO names each GAF by the organism's mnemonic.

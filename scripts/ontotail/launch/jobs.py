@@ -6,6 +6,7 @@ from typing import Any
 
 from ontotail.launch.code import fingerprint
 from ontotail.launch.inputs import Inputs
+from ontotail.launch.paths import step_module
 from ontotail.methods.registry import BY_TASK, Method
 
 Config = Mapping[str, Any]
@@ -29,13 +30,13 @@ def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
 def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None) -> dict[str, Any]:
     method = methods(config)[model]
     settings = {}
-    if method.module in ("best_hit", "cnn"):
+    if method.module in ("transfer.best_hit", "neural.cnn"):
         settings["neighbour_evalue"] = config["search"]["neighbour_evalue"]
     if method.module == "external":
         settings["file"] = inputs.file(f"scores-{model}")
-    if method.module == "logistic":
+    if method.module == "patients.logistic":
         settings |= config["logistic"]
-    if method.module == "similarity_bayes":
+    if method.module == "two_stage.similarity_bayes":
         settings["similarity"] = "alignment" if "hits" in method.inputs else "correlation"
     if method.network:
         settings |= config["train"] | _network_settings(config, model)
@@ -43,7 +44,7 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
             settings = {key: value for key, value in settings.items() if key not in config["grid"]}
         if trial:
             settings |= trials(config, model)[trial]
-    code = fingerprint("cli.steps.fit", f"methods.{method.module}")
+    code = fingerprint(step_module("fit"), f"methods.{method.module}")
     return {
         "model": model,
         "module": method.module,

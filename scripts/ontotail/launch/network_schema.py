@@ -19,6 +19,7 @@ class Train(Section):
 
 
 class Esm(Section):
+    residues: Annotated[int, Field(ge=16)] | None
     model: Annotated[str, Field(min_length=1)]
     shards: Annotated[int, Field(ge=1, le=10_000)]
 
@@ -58,6 +59,7 @@ class Cnn(Section):
 
 class Grid(Section):
     enabled: bool
+    method: AnyCase[Literal["halving", "full"]]
     learning_rate: Several[Positive]
     filters: Several[Count]
     hidden: Several[Count]

@@ -8,3 +8,9 @@ WORKFLOW = LIBRARY / "workflow" if (LIBRARY / "workflow").is_dir() else LIBRARY.
 
 def presets() -> list[str]:
     return sorted(path.stem for path in (WORKFLOW / "presets").glob("*.yaml"))
+
+
+def step_module(name: str) -> str:
+    """The module of the step that rules call `name`, in whichever group it lies."""
+    path = next((LIBRARY / "cli" / "steps").rglob(f"{name}.py"))
+    return ".".join(path.relative_to(LIBRARY).with_suffix("").parts)

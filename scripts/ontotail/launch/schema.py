@@ -69,7 +69,17 @@ class Reference(Section):
         return self
 
 
+class Inferred(Section):
+    sequences: Source
+    annotations: Source | None = None  # a Swiss-Prot flat file holds both
+
+
 class Data(Section):
+    columns: dict[AnyCase[str], str | Count] | None
+    min_match: Annotated[float, Field(ge=0, le=1)]
+    taxonomy: Source | None
+    taxon_constraints: Source | None
+    inferred: Inferred | None
     sequences: Source | None
     annotations: Source | None
     ontology: Source | None
@@ -97,6 +107,7 @@ class Servers(Section):
 
 
 class Download(Section):
+    all_species: bool
     taxon: Count
     mnemonic: Mnemonic
     gaf_name: Name
@@ -133,7 +144,9 @@ class Labels(Section):
 
 
 class Split(Section):
-    method: AnyCase[Literal["random", "homology", "temporal", "file"]]
+    method: AnyCase[Literal["random", "homology", "temporal", "species", "file"]]
+    test_taxa: Annotated[list[Count], BeforeValidator(listed), AfterValidator(distinct)]
+    valid_taxa: Annotated[list[Count], BeforeValidator(listed), AfterValidator(distinct)]
     file: Source | None
     valid: Probability
     test: Probability
@@ -153,6 +166,7 @@ class Search(Section):
     from_path: bool
     shards: Annotated[int, Field(ge=1, le=10_000)]
     max_evalue: Positive
+    cap: Count | None
     max_hits: Count
     neighbour_evalue: Positive
 
@@ -163,6 +177,7 @@ class Evaluate(Section):
 
 
 class TwoStage(Section):
+    output: AnyCase[Literal["marginals", "map"]]
     models: Annotated[list[str], BeforeValidator(listed), AfterValidator(distinct)] | None
     threshold: Probability | None
     time_limit: Positive
@@ -170,6 +185,9 @@ class TwoStage(Section):
 
 
 class Report(Section):
+    names: dict[str, str]
+    focus: str | None
+    min_count: Annotated[int, Field(ge=0)]
     term: Code | None
     dpi: Annotated[int, Field(ge=30, le=1200)]
 
@@ -255,6 +273,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _task_has_what_it_needs(self) -> Self:
         data, given = self.data, {name for name, value in self.data if value}
+        given -= {"columns", "min_match"}
         for task, keys in _ONLY_FOR.items():
             if task != self.task and (foreign := given.intersection(keys)):
                 raise ValueError(f"data.{min(foreign)} needs `task: {task}`")
@@ -276,7 +295,7 @@ class Config(Section):
     def _settings_suit_the_task(self) -> Self:
         method, protein, table = self.split.method, ("protein",), ("table",)
         for used, setting, tasks in (
-            (method in ("homology", "temporal"), f"split.method: {method}", protein),
+            (method in ("homology", "temporal", "species"), f"split.method: {method}", protein),
             (method == "file", "split.method: file", protein + table),
             (self.external, "external", protein + table),
             (self.model.refit, "model.refit", protein + table),

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.dataset import HELD_OUT, REFERENCE, Dataset
-from ontotail.methods.alignments import among, load_hits
+from ontotail.methods.transfer.alignments import among, load_hits
 from ontotail.ontology import Dag
 from ontotail.scores import Scores
 

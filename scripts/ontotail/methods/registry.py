@@ -16,50 +16,56 @@ _CNN = ("hits", "sequences"), "cnn"
 _MLP = ("embeddings",), "mlp"
 
 METHODS = {
-    "blast": Method("best_hit", "Best hit", ("hits",)),
-    "flat": Method("cnn", "Flat", *_CNN),
-    "weighted": Method("cnn", "Weighted", *_CNN),
-    "bayesian": Method("cnn", "Bayesian", *_CNN),
-    "similarity_bayes": Method("similarity_bayes", "Similarity Bayes (reconstructed)", ("hits",)),
+    "blast": Method("transfer.best_hit", "Best hit", ("hits",)),
+    "flat": Method("neural.cnn", "Flat", *_CNN),
+    "weighted": Method("neural.cnn", "Weighted", *_CNN),
+    "bayesian": Method("neural.cnn", "Bayesian", *_CNN),
+    "similarity_bayes": Method(
+        "two_stage.similarity_bayes", "Similarity Bayes (reconstructed)", ("hits",)
+    ),
     "naive": Method("naive", "Naive"),
-    "vote": Method("votes", "Bit-score vote", ("hits",)),
-    "identity_vote": Method("votes", "Identity vote", ("hits",)),
-    "embedding_knn": Method("embedding_knn", "Embedding neighbours", ("embeddings",)),
-    "mlp_flat": Method("mlp", "MLP, flat", *_MLP),
-    "mlp_bayesian": Method("mlp", "MLP, Bayesian", *_MLP),
-    "mlp_ranking": Method("mlp", "MLP, ranking loss", *_MLP),
-    "chmcnn": Method("mlp", "C-HMCNN (reimplemented)", *_MLP),
-    "deepgoplus": Method("blends", "DeepGOPlus (reimplemented)", members=("vote", "flat")),
+    "vote": Method("transfer.votes", "Bit-score vote", ("hits",)),
+    "identity_vote": Method("transfer.votes", "Identity vote", ("hits",)),
+    "embedding_knn": Method("transfer.embedding_knn", "Embedding neighbours", ("embeddings",)),
+    "mlp_flat": Method("neural.mlp", "MLP, flat", *_MLP),
+    "mlp_bayesian": Method("neural.mlp", "MLP, Bayesian", *_MLP),
+    "mlp_ranking": Method("neural.mlp", "MLP, ranking loss", *_MLP),
+    "chmcnn": Method("neural.mlp", "C-HMCNN (reimplemented)", *_MLP),
+    "deepgoplus": Method("ensemble.blends", "DeepGOPlus (reimplemented)", members=("vote", "flat")),
     "interlabelgo": Method(
-        "blends",
+        "ensemble.blends",
         "InterLabelGO+ (reimplemented)",
         ("hits",),
         members=("identity_vote", "mlp_ranking"),
     ),
-    "kernel": Method("kernel", "Kernel ridge", ("hits", "embeddings")),
-    "profile_vote": Method("profile_vote", "Profile vote", ("hits", "embeddings")),
+    "kernel": Method("transfer.kernel", "Kernel ridge", ("hits", "embeddings")),
+    "profile_vote": Method("transfer.profile_vote", "Profile vote", ("hits", "embeddings")),
     "ensemble": Method(
-        "ensemble", "Ensemble", ("hits", "embeddings"), members=("mlp_flat", "mlp_bayesian")
+        "ensemble.ensemble",
+        "Ensemble",
+        ("hits", "embeddings"),
+        members=("mlp_flat", "mlp_bayesian"),
     ),
 }
 
 DISEASE_METHODS = {
-    "logistic": Method("logistic", "Logistic regression", ("shards",)),
+    "logistic": Method("patients.logistic", "Logistic regression", ("shards",)),
     **{
-        name: Method("patient_net", METHODS[name].title, ("shards",), "patient_net")
+        name: Method("patients.patient_net", METHODS[name].title, ("shards",), "patient_net")
         for name in ("flat", "weighted", "bayesian")
     },
 }
 TABLE_METHODS = {
     **{
-        name: Method("mlp", METHODS[name].title, *_MLP) for name in ("flat", "weighted", "bayesian")
+        name: Method("neural.mlp", METHODS[name].title, *_MLP)
+        for name in ("flat", "weighted", "bayesian")
     },
     **{
         name: METHODS[name]
         for name in ("naive", "embedding_knn", "mlp_ranking", "chmcnn", "kernel", "profile_vote")
     },
     "similarity_bayes": METHODS["similarity_bayes"]._replace(inputs=("embeddings",)),
-    "forest": Method("forest", "Forest kernel", ("embeddings",)),
+    "forest": Method("transfer.forest", "Forest kernel", ("embeddings",)),
     "ensemble": METHODS["ensemble"]._replace(members=("flat", "bayesian", "forest")),
 }
 BY_TASK = {"protein": METHODS, "disease": DISEASE_METHODS, "table": TABLE_METHODS}

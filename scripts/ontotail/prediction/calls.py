@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.methods.alignments import hit_matrix
 from ontotail.methods.donors import Donors
+from ontotail.methods.transfer.alignments import hit_matrix
 from ontotail.ontology import Dag
 from ontotail.prediction.thresholds import Selection
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ontotail.errors import OntotailError
-from ontotail.methods.sequence_cnn import WINDOW, tokenize
+from ontotail.methods.neural.sequence_cnn import WINDOW, tokenize
 from ontotail.prediction.calls import describe_hits
 from ontotail.prediction.scorers import CnnScorer, Scorer
 

@@ -13,7 +13,7 @@ import pandas as pd
 from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json, read_npz
 from ontotail.methods.donors import donors_and_queries
-from ontotail.methods.kernel import in_directions
+from ontotail.methods.transfer.kernel import in_directions
 from ontotail.metrics.cafa import Cafa
 from ontotail.metrics.evaluation import evaluate
 from ontotail.ontology import Dag

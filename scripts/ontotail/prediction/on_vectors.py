@@ -9,12 +9,12 @@ import torch
 from safetensors.torch import load_file
 
 from ontotail.formats.files import read_npz
-from ontotail.methods import mlp
 from ontotail.methods.donors import Donors, Queries
-from ontotail.methods.forest import Forest, Trees
-from ontotail.methods.kernel import directions
-from ontotail.methods.network import Batch, Network
-from ontotail.methods.stacker import Ensemble
+from ontotail.methods.ensemble.stacker import Ensemble
+from ontotail.methods.neural import mlp
+from ontotail.methods.neural.network import Batch, Network
+from ontotail.methods.transfer.forest import Forest, Trees
+from ontotail.methods.transfer.kernel import directions
 from ontotail.ontology import Dag
 from ontotail.prediction.manifest import Manifest
 

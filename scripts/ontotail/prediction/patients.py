@@ -12,10 +12,10 @@ import torch
 
 from ontotail.checksums import files_in
 from ontotail.errors import OntotailError
-from ontotail.methods import patient_net
-from ontotail.methods.devices import choose_device
-from ontotail.methods.heads import Counts
-from ontotail.methods.network import Batch
+from ontotail.methods.neural.devices import choose_device
+from ontotail.methods.neural.heads import Counts
+from ontotail.methods.neural.network import Batch
+from ontotail.methods.patients import patient_net
 from ontotail.ontology import Dag
 from ontotail.prediction.manifest import Manifest
 from ontotail.prediction.on_vectors import trained

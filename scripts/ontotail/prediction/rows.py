@@ -13,9 +13,9 @@ from ontotail.formats.arff import is_arff, read_arff
 from ontotail.formats.features import features_of, is_binary, read_features
 from ontotail.formats.files import read_json
 from ontotail.formats.wide_tables import cells_of_frame
-from ontotail.methods.alignments import no_hits
-from ontotail.methods.devices import choose_device
 from ontotail.methods.donors import Queries
+from ontotail.methods.neural.devices import choose_device
+from ontotail.methods.transfer.alignments import no_hits
 from ontotail.prediction.calls import chosen, from_floor
 from ontotail.prediction.on_vectors import OnVectors
 from ontotail.prediction.saved import SavedModel

@@ -11,12 +11,12 @@ from scipy import sparse
 
 from ontotail.errors import InputError, OntotailError
 from ontotail.formats.embeddings import read_embeddings
-from ontotail.methods import cnn
-from ontotail.methods.best_hit import best_hit_labels
-from ontotail.methods.devices import choose_device
 from ontotail.methods.donors import Queries
-from ontotail.methods.network import Batch
-from ontotail.methods.sequence_cnn import tokenize
+from ontotail.methods.neural import cnn
+from ontotail.methods.neural.devices import choose_device
+from ontotail.methods.neural.network import Batch
+from ontotail.methods.neural.sequence_cnn import tokenize
+from ontotail.methods.transfer.best_hit import best_hit_labels
 from ontotail.prediction.calls import Scored, from_floor
 from ontotail.prediction.on_vectors import OnVectors, trained
 from ontotail.prediction.saved import SavedModel

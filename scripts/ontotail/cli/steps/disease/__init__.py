@@ -1,0 +1,1 @@
+"""Steps that build the disease task's data set."""

@@ -1,0 +1,1 @@
+"""Steps that download and record the input files."""

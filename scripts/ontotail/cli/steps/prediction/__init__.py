@@ -1,0 +1,1 @@
+"""Steps that save a model, and annotate proteomes with it."""

@@ -1,0 +1,1 @@
+"""Steps that build the protein task's data set."""

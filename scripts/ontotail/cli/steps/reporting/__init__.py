@@ -1,0 +1,1 @@
+"""Steps that draw, typeset and record a run."""

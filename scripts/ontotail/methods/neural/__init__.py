@@ -1,0 +1,1 @@
+"""Networks: an encoder, a head, and the one training loop."""

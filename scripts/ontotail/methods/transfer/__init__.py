@@ -1,0 +1,1 @@
+"""Methods that transfer the labels of similar training instances, the donors."""

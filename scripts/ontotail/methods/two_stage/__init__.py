@@ -1,0 +1,1 @@
+"""Huang's two stages, and local precision rates."""

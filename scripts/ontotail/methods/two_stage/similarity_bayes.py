@@ -1,0 +1,129 @@
+"""Stage I of Huang, Liu and Zhou (2010), reconstructed from its outline in Jiang et al.
+
+A donor that carries label k, at similarity s to the query, multiplies the label's prior odds by
+
+    1 - rho + rho * exp(a_k + b_k * s)
+
+where rho is the chance that an annotation is true: a wrong one says nothing. The donors beyond a
+query's nearest are all about as far, so their factors are one constant for each label, c_k.
+
+The fit is leave-one-out: each training instance is a query to the others. Each label's a, b and c
+are drawn towards a line in its log frequency that all labels share.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit, logit
+
+from ontotail.dataset import HELD_OUT, Dataset
+from ontotail.methods.job import Fitted, Job
+from ontotail.methods.transfer.alignments import load_hits
+
+NEIGHBOURS = 30
+_SPREAD = np.array([[0.3], [0.15], [0.3]])  # of a label's a, b and c around the shared lines
+_LEVELS = 24  # similarities are rounded to this many values for the fit
+_MOST_QUERIES = 20_000  # in the fit
+_CERTAIN = 10.0  # log-odds beyond this are compressed, so that float32 keeps their order
+
+
+def log_ratio(rho: float, a: np.ndarray, b: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+    return np.logaddexp(np.log1p(-rho), np.log(rho) + a + b * similarity)
+
+
+def alignment_neighbours(dataset: Dataset) -> pd.DataFrame:
+    hits = load_hits(dataset).groupby("query").head(NEIGHBOURS)
+    return hits[["query", "subject"]].assign(similarity=np.log(hits["bitscore"].astype(float)))
+
+
+def correlation_neighbours(dataset: Dataset) -> pd.DataFrame:
+    """Pearson's, between encoded rows. Under three features it says nothing: then the cosine."""
+    vectors, donors = np.load(dataset.folder / "embeddings.npy"), dataset.training_rows
+    vectors -= vectors.mean(axis=1, keepdims=True) * (vectors.shape[1] > 2)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+    size, theirs, found = min(NEIGHBOURS, len(donors) - 1), vectors[donors].T, []
+    for rows in np.array_split(np.arange(len(vectors)), len(vectors) // 256 + 1):
+        alike = np.where(rows[:, None] == donors, -2, vectors[rows] @ theirs)
+        nearest = np.argpartition(-alike, size - 1, axis=1)[:, :size]
+        values = np.take_along_axis(alike, nearest, 1).ravel()
+        found.append((rows.repeat(size), donors[nearest].ravel(), values.astype(float)))
+    columns = map(np.concatenate, zip(*found, strict=True))
+    return pd.DataFrame(dict(zip(("query", "subject", "similarity"), columns, strict=True)))
+
+
+def fit(dataset: Dataset, job: Job) -> Fitted:
+    by_alignment = job.settings["similarity"] == "alignment"
+    pairs = (alignment_neighbours if by_alignment else correlation_neighbours)(dataset)
+    training, truth = dataset.training_rows, dataset.truth
+    known = pairs.loc[pairs["query"].isin(training), "similarity"]
+    centre, scale = (known.mean(), known.std(ddof=0) or 1) if len(known) else (0, 1)
+    pairs["similarity"] = (pairs["similarity"] - centre) / scale
+    queries = np.sort(np.random.default_rng(job.seed).permutation(training)[:_MOST_QUERIES])
+    rho, (a, b, prior) = fit_ratios(pairs[pairs["query"].isin(queries)], truth, queries)
+
+    scores = {}
+    for split in HELD_OUT:
+        rows = dataset.rows(split)
+        odds = np.tile(prior.astype(np.float32), (len(rows), 1))
+        own = pairs[pairs["query"].isin(rows)]
+        pair, label = truth[own["subject"].to_numpy()].nonzero()
+        ratios = log_ratio(rho, a[label], b[label], own["similarity"].to_numpy()[pair])
+        np.add.at(odds, (np.searchsorted(rows, own["query"])[pair], label), ratios.astype("f"))
+        odds = np.minimum(odds, _CERTAIN) + np.log1p((odds - _CERTAIN).clip(min=0)) / 2
+        scores[split] = dataset.scores(split, expit(odds))
+    return Fitted(scores, {"rho": rho})
+
+
+def fit_ratios(
+    pairs: pd.DataFrame, truth: sparse.csr_array, queries: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """rho; and for each label a, b, and its log-odds where no neighbour carries it."""
+    labels, positives = truth.shape[1], truth[queries].sum(axis=0)
+    level = (pairs["similarity"].rank(pct=True).to_numpy() * (_LEVELS - 1)).astype(int)
+    sizes = np.bincount(level, minlength=_LEVELS).clip(min=1)
+    levels = np.bincount(level, pairs["similarity"], _LEVELS) / sizes
+
+    # A cell is a query and a label that some neighbour carries. `seen` counts those, by level.
+    pair, label = truth[pairs["subject"].to_numpy()].nonzero()
+    cell, cells = pd.factorize(pairs["query"].to_numpy(np.int64)[pair] * labels + label)
+    entries = np.ones(len(cell), np.float32), (cell, label * _LEVELS + level[pair])
+    seen, of_cell = sparse.csr_array(entries, (len(cells), labels * _LEVELS)), cells % labels
+    carried = truth.tocoo()
+    sign = np.where(pd.Index(cells).isin(carried.row.astype(int) * labels + carried.col), 1, -1)
+    sign = sign.astype(np.float32)
+    other_true = positives - np.bincount(of_cell, sign > 0, labels)
+    other_false = len(queries) - positives - np.bincount(of_cell, sign < 0, labels)
+
+    prior = logit((positives + 0.5) / (len(queries) + 1))
+    frequency = np.log(positives + 1)
+    lines = np.array([np.ones(labels), frequency - np.average(frequency, weights=positives + 1)])
+    # Steps are scaled to each parameter's evidence, or the optimiser would crawl.
+    own_step, step = (_SPREAD**-2 + positives / 2) ** -0.5, (positives.sum() + 1) ** -0.5
+
+    def unpacked(x: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        own = x[7:].reshape(3, labels) * own_step
+        return float(expit(1 + 3 * step * x[0])), step * x[1:7].reshape(3, 2) @ lines + own, own
+
+    def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
+        rho, (a, b, c), own = unpacked(x)
+        ratios, bare = log_ratio(rho, a[:, None], b[:, None], levels), prior + c
+        margin = sign * (seen @ ratios.ravel().astype("f") + bare.astype("f")[of_cell])
+        excess = np.exp(-abs(margin))
+        total = (np.log1p(excess) - margin.clip(max=0)).sum(dtype=float)
+        total -= other_true @ log_expit(bare) + other_false @ log_expit(-bare)
+        error = -sign * np.where(margin > 0, excess, 1) / (1 + excess)
+        by_ratio = (error @ seen).reshape(labels, _LEVELS)
+        true_share = 1 - (1 - rho) * np.exp(-ratios)  # of a ratio, from the annotation being true
+        by_c = np.bincount(of_cell, error, labels) + other_false * expit(bare)
+        by_a = by_ratio * true_share
+        by = np.array([by_a.sum(axis=1), by_a @ levels, by_c - other_true * expit(-bare)])
+        by_rho = (by_ratio * (true_share - rho)).sum() * 3 * step
+        slopes = [by_rho], step * by @ lines.T, (by + own / _SPREAD**2) * own_step
+        return total + ((own / _SPREAD) ** 2).sum() / 2, np.concatenate([*map(np.ravel, slopes)])
+
+    limits = [(-2 / step, 2 / step)] + [(None, None)] * (6 + 3 * labels)
+    options = {"maxiter": 100, "ftol": 1e-6}
+    best = minimize(loss, np.zeros(len(limits)), jac=True, bounds=limits, options=options)
+    rho, (a, b, c), _ = unpacked(best.x)
+    return rho, np.array([a, b, prior + c])
