@@ -88,7 +88,22 @@ is_a: BFO:9
 relationship: part_of HP:1 {cardinality="1"}
 """
     ontology, _ = read_obo(write(content))
-    assert ontology.terms.loc["HP:1"].tolist() == ["All {of them}", "human_phenotype", ""]
+    assert ontology.terms.loc["HP:1"].tolist() == ["All {of them}", "human_phenotype", "", "", ""]
     edges, dropped = ontology.edges_of(["is_a", "part_of"])
     assert edges.to_numpy().tolist() == [["HP:2", "HP:1", "is_a"], ["HP:2", "HP:1", "part_of"]]
     assert dropped["parent is obsolete or not defined"] == 1
+
+
+def test_subsets_and_the_ec_numbers_that_a_term_implies(write):
+    lines = [
+        "subset: goslim_generic",
+        "subset: gocheck_do_not_annotate",
+        'xref: EC:2.7.7.6 {source="skos:exactMatch"}',
+        'xref: EC:1.1.1.1 {source="skos:narrowMatch"}',
+        "xref: EC:3.1.-.-",
+        "xref: EC:1.18.6",
+        'xref: Reactome:R-HSA-1 "EC:9.9.9.9"',
+    ]
+    terms = read_obo(write(CLEAN + stanza(3, *lines)))[0].terms
+    assert terms["subsets"].tolist() == ["", "", "gocheck_do_not_annotate goslim_generic"]
+    assert terms["ec"].tolist() == ["", "", "1.18.6.- 2.7.7.6 3.1.-.-"]

@@ -15,8 +15,11 @@ from ontotail.ontology import Ontology
 
 _TAGS = (
     *("[", "default-namespace:", "id:", "name:", "namespace:", "alt_id:"),
-    *("is_a:", "relationship:", "is_obsolete:", "replaced_by:"),
+    *("is_a:", "relationship:", "is_obsolete:", "replaced_by:", "subset:", "xref: EC:"),
 )
+_OPTIONAL = {"relationship", "replaced_by", "subset", "xref"}
+# GO marks EC numbers that are narrower than the term, or only related. The term implies neither.
+_LOOSE_XREF = re.compile(r"\nxref: .*skos:(?:narrow|related)Match.*")
 # What follows a value: a comment, and before that qualifiers such as {source="PMID:1"}.
 _TRAILING = re.compile(r" (?:\{[\w:/.#-]+ ?=|! |!$).*", re.MULTILINE)
 
@@ -25,7 +28,8 @@ def read_obo(path: Path) -> tuple[Ontology, dict[str, str | None]]:
     """The ontology, and where each retired id went: a term in use, or None.
 
     A retired id is an `alt_id` or an obsolete term. `replaced_by` is followed to its end
-    wherever it names just one term.
+    wherever it names just one term. A term's `former_ids`, `subsets` and `ec` numbers are each
+    one string, separated by spaces.
     """
     records, lines = _records(path)
     live = {record.id: record for record in records if not record.is_obsolete}
@@ -39,7 +43,7 @@ def read_obo(path: Path) -> tuple[Ontology, dict[str, str | None]]:
     edges = {
         (record.id, retired.get(parent) or parent, relation)
         for record in live.values()
-        for relation, parents in (record.relationship | {"is_a": record._parents}).items()
+        for relation, parents in record.relationship.items()
         for parent in parents
     }
     terms = pd.DataFrame(
@@ -50,12 +54,20 @@ def read_obo(path: Path) -> tuple[Ontology, dict[str, str | None]]:
     for old, new in retired.items():
         former[new].append(old)
     terms["former_ids"] = [" ".join(sorted(former.get(term, ()))) for term in sorted(live)]
+    terms["subsets"] = [" ".join(sorted(live[term].subset)) for term in sorted(live)]
+    terms["ec"] = [" ".join(sorted(map(_ec_number, live[term].xref))) for term in sorted(live)]
     table = pd.DataFrame(sorted(edges), columns=["child", "parent", "relation"], dtype=str)
     return Ontology(terms.set_index("id"), table).checked(path, lines), retired
 
 
+def _ec_number(xref: str) -> str:
+    """All four levels: `EC:1.18.6` is `1.18.6.-`."""
+    levels = re.findall(r"n?\d+", xref)
+    return ".".join([*levels, *"----"][:4])
+
+
 def _records(path: Path) -> tuple[list[GOTerm], dict[str, int]]:
-    """And the line at which each starts.
+    """The file's terms, and the line at which each starts.
 
     goatools reads only plain files in GO's own layout, so it is handed a tidy copy.
     """
@@ -69,13 +81,16 @@ def _records(path: Path) -> tuple[list[GOTerm], dict[str, int]]:
                     starts.append(number)
                     TERMS.check(len(starts), path, number)
     tidy = re.sub(r"\t[ \t]*| [ \t]+", " ", "\n".join(kept)).replace("\n[", "\n\n[")
-    # Of several replacements it would keep the last, where none can be chosen.
-    tidy = re.sub(r"(?:\nreplaced_by:.*){2,}", "", _TRAILING.sub("", tidy))
+    tidy = _TRAILING.sub("", _LOOSE_XREF.sub("", tidy))
+    # An obsolete term with several replacements gets none; goatools would keep the last.
+    tidy = re.sub(r"(?:\nreplaced_by:.*){2,}", "", tidy)
+    # Written as a relationship, is_a is read like every other edge.
+    tidy = re.sub(r"\nis_a: ?(\S*).*", r"\nrelationship: is_a \1", tidy)
     records: list[GOTerm] = []
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".obo") as plain:
         print(tidy, file=plain, flush=True)
         try:
-            records.extend(OBOReader(plain.name, optional_attrs={"relationship", "replaced_by"}))
+            records.extend(OBOReader(plain.name, optional_attrs=_OPTIONAL))
         except (AssertionError, ValueError, IndexError) as error:
             cause = "this term has two ids or names, or a relationship with no target"
             raise InputError(path, cause, starts[min(len(records), len(starts) - 1)]) from error
@@ -90,6 +105,7 @@ def _records(path: Path) -> tuple[list[GOTerm], dict[str, int]]:
 def _follow(
     term: str | None, successor: dict[str, str | None], live: dict[str, GOTerm]
 ) -> str | None:
+    """The term in use at the end of a chain of replacements, if there is one."""
     seen = set()
     while term is not None and term not in live and term not in seen:
         seen.add(term)
