@@ -1,5 +1,7 @@
 """Failures that the user can act on. The command line prints them with no traceback."""
 
+from collections.abc import Iterable
+from itertools import islice
 from os import PathLike
 
 
@@ -17,3 +19,31 @@ class InputError(OntotailError):
 
 class Diverged(OntotailError):
     """Training met a loss that is not finite."""
+
+
+def check_match(
+    kind: str,
+    share: float,
+    min_match: float,
+    unmatched: tuple[str | PathLike[str], Iterable[object]],
+    known: tuple[str | PathLike[str], Iterable[object]],
+) -> None:
+    """Stop if too small a `share` of a file's usable rows match another input.
+
+    `kind` is what is matched, such as "ids". Each side is a file, and values to give as examples.
+    """
+    if share > 0 and share >= min_match:
+        return
+    (path, ours), (other, theirs) = (
+        (file, ", ".join(map(str, islice(values, 3)))) for file, values in (unmatched, known)
+    )
+    if not share:
+        raise OntotailError(
+            f"{other} and {path} share no {kind}: "
+            f"the first has ids like {theirs}, the second like {ours}"
+        )
+    raise InputError(
+        path,
+        f"only {int(share * 100)}% of its usable rows match the {kind} of {other}. Unmatched: "
+        f"{ours}. {other} has: {theirs}. If that is as you mean it, set data.min_match: 0",
+    )

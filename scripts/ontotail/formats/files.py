@@ -16,6 +16,7 @@ from scipy import sparse
 from xopen import xopen
 
 from ontotail.errors import InputError
+from ontotail.limits import LINE
 
 
 @contextmanager
@@ -42,12 +43,19 @@ def starts_with(path: Path, *signatures: bytes) -> bool:
         return file.read(8).startswith(signatures)
 
 
+def read_line(text: TextIO, path: Path) -> str:
+    """The next line, which is refused before it can fill the memory."""
+    line = text.readline(LINE.most + 1)
+    LINE.check(len(line), path)
+    return line
+
+
 def first_line(path: Path) -> tuple[int, str]:
     """The number and text of the first line that is not blank. Refuses empty files and HTML."""
     if starts_with(path, b"PK\3\4", b"\xd0\xcf\x11\xe0"):
-        raise InputError(path, "is a workbook or a zip archive; save or unpack it as text")
+        raise InputError(path, "is a zip archive or a workbook; unpack it, or save it as text")
     with open_text(path) as text:
-        for number, line in enumerate(text, 1):
+        for number, line in enumerate(iter(lambda: read_line(text, path), ""), 1):
             if line.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<head")):
                 raise InputError(path, "is HTML or XML, such as a server's error page", number)
             if line.strip():

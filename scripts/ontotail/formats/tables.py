@@ -12,7 +12,18 @@ from ontotail.formats.files import replacing
 _FORMULA = r"^('*\s*[=+\-@])"
 _TEXT = (
     *("id", "label", "name", "namespace", "former_ids", "child", "parent", "relation"),
-    *("model", "baseline", "bin", "reason"),
+    *(
+        "model",
+        "baseline",
+        "bin",
+        "reason",
+        "subsets",
+        "ec",
+        "donor",
+        "gene",
+        "status",
+        "donor_gene",
+    ),
 )
 
 
