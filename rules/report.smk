@@ -1,16 +1,26 @@
 # Render a run, or the mean of several.
 #
 # In:  TREE/tables/, and the data set and training records of its (first) run
-# Out: TREE/figures/, TREE/tables/table{1,2}.{tsv,md,tex}, TREE/report.html
+# Out: TREE/figures/, TREE/report.html
 
-FIGURES = ["figure1_subgraph", "figure3_binned", "figure4_frequency", "learning_curves"]
-FIGURES += ["reliability"] + ["by_identity"] * PROTEIN + ["figure2_timeline"] * DISEASE
-FIGURES += ["precision_recall"] if CORRECTED else []
 SHOWN = TABLES + TWO_STAGE_TABLES
-DRAWN = [
-    name for name in SHOWN if name in ("binned", "identity", "reliability", "precision_recall")
-]
-MONTHS = DISEASE and [config["cohort"][key] for key in ("history_months", "label_months")]
+PATIENTS = config["data"]["events"] or config["data"]["simulated_patients"]
+FIGURE_OF = {
+    "binned": "figure3_binned",
+    "identity": "by_identity",
+    "reliability": "reliability",
+    "precision_recall": "precision_recall",
+}
+DRAWN = [table for table in SHOWN if table in FIGURE_OF]
+FIGURES = ["figure1_subgraph", "figure4_frequency", "curves", "learning_curves"]
+FIGURES += [FIGURE_OF[table] for table in DRAWN] + (["figure2_timeline"] if PATIENTS else [])
+
+
+include: "manuscript.smk"
+
+
+def cohort_record(wildcards):
+    return f"{first_run(wildcards)}/dataset/shards.json" if PATIENTS else []
 
 
 rule figures:
@@ -18,6 +28,8 @@ rule figures:
         dataset=lambda wildcards: dataset_files(first_run(wildcards)),
         trainings=training_records,
         tables=collect("{{tree}}/tables/{table}.tsv", table=DRAWN),
+        curves=lambda wildcards: f"{first_run(wildcards)}/tables/curves.tsv",
+        cohort=cohort_record,
     output:
         pdf=collect("{{tree}}/figures/{name}.pdf", name=FIGURES),
         png=[shown(f"{{tree}}/figures/{name}.png", "Figures") for name in FIGURES],
@@ -37,7 +49,8 @@ rule figures:
         dataset=input_folder("dataset"),
         folder=output_folder,
         settings=lambda wildcards: json.dumps(
-            config["report"] | {"note": data_note(config), "months": MONTHS}
+            config["report"]
+            | {"note": data_note(config), "history_months": config["cohort"]["history_months"]}
         ),
         code=code("figures"),
     shell:
@@ -45,40 +58,9 @@ rule figures:
         {params.ontotail} figures \
             --dataset {params.dataset:q} \
             --trainings {input.trainings:q} \
-            --tables {input.tables:q} \
+            --tables {input.tables:q} {input.curves:q} \
+            --cohort {input.cohort:q} \
             --settings {params.settings:q} \
-            --folder {params.folder:q} \
-            2>&1 | tee {log:q}
-        """
-
-
-rule typeset:
-    input:
-        binned="{tree}/tables/binned.tsv",
-        micro="{tree}/tables/micro.tsv",
-    output:
-        tsv=[shown(f"{{tree}}/tables/table{n}.tsv", "Tables") for n in (1, 2)],
-        text=collect("{{tree}}/tables/table{n}.{form}", n=(1, 2), form=("md", "tex")),
-    log:
-        "{tree}/logs/typeset.log",
-    benchmark:
-        "{tree}/benchmarks/typeset.tsv"
-    localrule: True
-    conda:
-        "../envs/report.yaml"
-    threads: 1
-    resources:
-        mem_mb=scaled(300),
-        runtime=scaled(5),
-    params:
-        ontotail=ontotail,
-        folder=output_folder,
-        code=code("typeset"),
-    shell:
-        r"""
-        {params.ontotail} typeset \
-            --binned {input.binned:q} \
-            --micro {input.micro:q} \
             --folder {params.folder:q} \
             2>&1 | tee {log:q}
         """
@@ -90,6 +72,7 @@ rule page:
         figures=collect("{{tree}}/figures/{name}.png", name=FIGURES),
         summary=lambda wildcards: f"{first_run(wildcards)}/dataset/summary.tsv",
         provenance="{tree}/provenance.json",
+        cohort=cohort_record,
     output:
         page=shown("{tree}/report.html", "Report"),
     log:
@@ -113,6 +96,7 @@ rule page:
             --figures {input.figures:q} \
             --summary {input.summary:q} \
             --provenance {input.provenance:q} \
+            --cohort {input.cohort:q} \
             --page {output.page:q} \
             2>&1 | tee {log:q}
         """

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from ontotail.errors import InputError, OntotailError
 
+_READ = ("binned", "micro", "differences")
+
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.add_argument("runs", type=Path, nargs="+", metavar="RUN", help="a results folder")
@@ -33,23 +35,27 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     from ontotail.formats.tables import read_tsv, write_tsv
     from ontotail.report import style
     from ontotail.report.comparison import side_by_side
-    from ontotail.report.names import data_note
+    from ontotail.report.names import Names, data_note
     from ontotail.report.typeset import Table, model_table
 
-    titles = [
-        f"{name}\n{data_note(read_json(folder / 'provenance.json')['config'])}".strip()
-        for name, folder in zip(names, folders, strict=True)
-    ]
-    for name, source in (("table1", "binned"), ("table2", "micro")):
-        tables = [read_tsv(folder / "tables" / f"{source}.tsv") for folder in folders]
-        runs = dict(zip(titles, tables, strict=True))
-        if source == "binned":
-            style.save(side_by_side(runs), args.output / "figure3", 200)
-        flat = {title.replace("\n", ": "): table for title, table in runs.items()}
-        write_tsv(args.output / f"{name}.tsv", pd.concat(flat, names=["run"]).reset_index(level=0))
-        table = Table.stacked({title: model_table(table) for title, table in flat.items()})
-        write_text(args.output / f"{name}.md", table.markdown())
-        write_text(args.output / f"{name}.tex", table.latex())
+    runs, model_names = {}, {}
+    for name, folder in zip(names, folders, strict=True):
+        config = read_json(folder / "provenance.json")["config"]
+        title = f"{name}\n{data_note(config)}".strip()
+        runs[title] = {kind: read_tsv(folder / "tables" / f"{kind}.tsv") for kind in _READ}
+        model_names[title] = Names.of(config)
+    binned = {title: tables["binned"] for title, tables in runs.items()}
+    style.save(side_by_side(binned, model_names), args.output / "figure3", 200)
+    for name, kind in (("table1", "binned"), ("table2", "micro")):
+        results, typeset = {}, {}
+        for title, tables in runs.items():
+            one_line = title.replace("\n", ": ")
+            results[one_line] = tables[kind]
+            typeset[one_line] = model_table(kind, tables, model_names[title])
+        long_form = pd.concat(results, names=["run"]).reset_index(level=0)
+        write_tsv(args.output / f"{name}.tsv", long_form)
+        write_text(args.output / f"{name}.md", Table.stacked(typeset).markdown())
+        write_text(args.output / f"{name}.tex", Table.stacked(typeset).latex())
     print(f"Wrote figure3, table1 and table2 in {args.output}")
 
 

@@ -14,12 +14,18 @@ from ontotail.metrics.ranking import METRICS
 _ESTIMATE = ["value", "low", "high"]
 _COUNTS = ["labels", "instances"]
 _COMMON = ["model", "bin", "metric", *_ESTIMATE, "labels"]
-_FURTHER = {"cafa": ["instances", "namespace"], "identity": ["instances"], "calls": ["instances"]}
+_FURTHER = {
+    "cafa": ["instances", "namespace"],
+    "organisms": ["instances", "namespace"],
+    "identity": ["instances"],
+    "calls": ["instances"],
+}
 _KEYS = list(Measure._fields[:-1])
 _UNBOUNDED = ("smin", "inconsistent", "time_limit_hits")
 
 
 def estimates(models: Mapping[str, Iterable[Measure]]) -> pd.DataFrame:
+    """A row for each model and measure, with its value and its 95% interval."""
     table = pd.DataFrame(
         [
             (model, *measure[:-1], *interval(measure.samples))
@@ -38,7 +44,10 @@ def long_form(estimated: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[str, pd.DataFrame]:
-    """A table for each kind of measure; `differences`, each model minus each earlier; `terms`."""
+    """A table for each kind of measure, and two more.
+
+    `differences` holds each model minus each earlier one, and `terms` each label's own figures.
+    """
     estimated = estimates({model: evaluation.measures for model, evaluation in models.items()})
     differences = pd.DataFrame(
         [
@@ -57,7 +66,7 @@ def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[st
             for metric, values in zip(METRICS, evaluation.per_label, strict=True)
         },
     )
-    names = ("binned", "micro", "cafa", "identity", "calibration", "reliability")
+    names = ["cafa", "organisms", *estimated["table"].unique()]  # the first two may be empty
     tables = {name: long_form(estimated, name) for name in names}
     return tables | {"differences": differences, "terms": terms.reset_index()}
 

@@ -1,5 +1,6 @@
 """The templates of the pages. Every value is escaped."""
 
+import re
 from pathlib import Path
 
 import jinja2
@@ -13,4 +14,5 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters["count"] = "{:,}".format
+TEMPLATES.filters["release"] = lambda text: re.sub(r"^.*releases/", "", text or "not stated")
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

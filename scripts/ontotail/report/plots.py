@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import (
     MaxNLocator,
     MultipleLocator,
@@ -14,16 +15,17 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, model_name
+from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, Names
 from ontotail.report.style import BLUE, GREY, RED, line_styles
 
-_MOST_BANDS = 4  # with more models than this, only the last gets a band
+_MOST_BANDS = 4  # with more models than this, only the focus gets a band
+_DAYS_IN_MONTH = 365.25 / 12
 
 
-def binned_metrics(binned: pd.DataFrame) -> Figure:
+def binned_metrics(binned: pd.DataFrame, names: Names) -> Figure:
     """Figure 3: each model's mean per-label metric against the label's frequency."""
     centres = bin_centres(binned)
-    figure = _two_metrics(binned, centres)
+    figure = _two_metrics(binned, centres, names)
     for axes in figure.axes:
         frequency_axis(axes, centres)
     return figure
@@ -40,21 +42,18 @@ def frequency_axis(axes: Axes, centres: Mapping[str, float]) -> None:
     axes.minorticks_off()
 
 
-def timeline(history_months: Sequence[int], label_months: int) -> Figure:
-    """Figure 2: the bins of history, and the label window."""
+def timeline(history_months: Sequence[int], labels: Mapping[str, Any]) -> Figure:
+    """Figure 2: the bins of history, and the label window, whose true length `labels` gives."""
     figure = Figure(figsize=(7.2, 1.35), layout="constrained")
     axes, start = figure.subplots(), -sum(history_months)
-    for months in (*history_months, label_months):
-        axes.barh(
-            0, months, left=start, color=BLUE if start < 0 else RED, edgecolor="white", lw=1.5
-        )
+    for months in history_months:
+        axes.barh(0, months, left=start, color=BLUE, edgecolor="white", lw=1.5)
         axes.text(start + months / 2, 0, str(months), ha="center", va="center", color="white")
         start += months
-    for middle, name in (
-        (-sum(history_months) / 2, "History: input"),
-        (label_months / 2, "Labels"),
-    ):
-        axes.text(middle, 0.5, name, ha="center")
+    window = labels["days"] / _DAYS_IN_MONTH
+    axes.barh(0, window, color=RED, edgecolor=RED, lw=0.5)
+    axes.text(-sum(history_months) / 2, 0.5, "History: input", ha="center")
+    axes.text(window / 2, 0.5, f"Labels: {labels['window']}", ha="center")
     axes.set(yticks=[], ylim=(-0.5, 0.9), xlabel="Months from the index date")
     axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 3, 6]))
     axes.xaxis.set_minor_locator(MultipleLocator(1))
@@ -63,10 +62,10 @@ def timeline(history_months: Sequence[int], label_months: int) -> Figure:
     return figure
 
 
-def by_identity(identity: pd.DataFrame) -> Figure:
+def by_identity(identity: pd.DataFrame, names: Names) -> Figure:
     """Pooled average precision against the distance to the training set."""
     proteins = identity.groupby("bin", sort=False)["instances"].first()
-    figure = _two_metrics(identity, {name: n for n, name in enumerate(proteins.index)})
+    figure = _two_metrics(identity, {name: n for n, name in enumerate(proteins.index)}, names)
     ticks = [f"{name.replace('-', '–')}\nn = {count:,}" for name, count in proteins.items()]
     for axes in figure.axes:
         axes.set_xticks(range(len(ticks)), ticks, fontsize=7)
@@ -74,12 +73,12 @@ def by_identity(identity: pd.DataFrame) -> Figure:
     return figure
 
 
-def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float]) -> Figure:
-    styles = line_styles(table["model"])
+def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float], names: Names) -> Figure:
+    styles = line_styles(table["model"], names)
     columns = 4 if len(styles) <= _MOST_BANDS else 3
     figure = Figure(figsize=(7.2, 3.0 + 0.2 * -(-len(styles) // columns)), layout="constrained")
     for axes, metric in zip(figure.subplots(1, 2), table["metric"].unique(), strict=True):
-        banded = draw_metric(axes, table[table["metric"] == metric], positions, styles)
+        banded = draw_metric(axes, table[table["metric"] == metric], positions, styles, names)
         axes.set_ylabel(METRIC_NAMES[metric])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     spread = "lowest to highest seed" if "seeds" in table else "95% bootstrap interval"
@@ -89,11 +88,15 @@ def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float]) -> Figure:
 
 
 def draw_metric(
-    axes: Axes, table: pd.DataFrame, positions: Mapping[str, float], styles: Mapping[str, Any]
+    axes: Axes,
+    table: pd.DataFrame,
+    positions: Mapping[str, float],
+    styles: Mapping[str, Any],
+    names: Names,
 ) -> list[str]:
     """A line for each model. Returns those that got a band too."""
     models = list(table["model"].unique())
-    banded = models if len(models) <= _MOST_BANDS else models[-1:]
+    banded = [names.focus(models)] if names.chosen or len(models) > _MOST_BANDS else models
     for model, rows in table.groupby("model", sort=False):
         x, style = rows["bin"].map(positions), styles[str(model)]
         axes.plot(x, rows["value"], **style)
@@ -105,12 +108,12 @@ def draw_metric(
     return banded
 
 
-def reliability(table: pd.DataFrame) -> Figure:
+def reliability(table: pd.DataFrame, names: Names) -> Figure:
     """The share of annotated pairs against their mean score, in each tenth of the scores."""
     figure = Figure(figsize=(5.6, 3.3), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], ":", color=GREY, linewidth=0.9)
-    for model, style in line_styles(table["model"]).items():
+    for model, style in line_styles(table["model"], names).items():
         points = table[table["model"] == model].pivot(index="bin", columns="metric", values="value")
         axes.plot("predicted", "observed", data=points.dropna(), **style)
     axes.set(xlabel="Mean score", ylabel="Share of pairs that are positive", aspect="equal")
@@ -118,7 +121,7 @@ def reliability(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def precision_recall(table: pd.DataFrame) -> Figure:
+def precision_recall(table: pd.DataFrame, names: Names) -> Figure:
     """One panel a model: all pairs ranked by its scores, and by their local precision rates."""
     models = table["model"].unique()
     rows, columns = -(-len(models) // 3), min(len(models), 3)
@@ -130,14 +133,37 @@ def precision_recall(table: pd.DataFrame) -> Figure:
             recall = curve["bin"].astype(float)
             axes.plot(recall, curve["value"], dashes, color=colour, label=STAGE_NAMES[stage])
         axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
-        axes.set_title(model_name(model), fontsize=8)
+        axes.set_title(names(model), fontsize=8)
         axes.set_ylabel("" if number % 3 else "Precision, all pairs pooled")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
 
 
-def label_frequency(train_positives: pd.Series) -> Figure:
-    """Figure 4: the share of labels with at most a given number of training positives."""
+def curves(table: pd.DataFrame, names: Names) -> Figure:
+    """Precision against recall: a panel for each kind of curve, and a line for each model."""
+    styles, panels = line_styles(table["model"], names), table.groupby("curve", sort=False)
+    rows, columns = -(-len(panels) // 3), min(max(len(panels), 1), 3)
+    figure = Figure(figsize=(7.2, 0.6 + 2.4 * rows + 0.05 * len(styles)), layout="constrained")
+    for number, (title, points) in enumerate(panels):
+        axes = figure.add_subplot(rows, columns, number + 1, box_aspect=0.9)
+        for model, curve in points.groupby("model", sort=False):
+            # Steps, since no threshold gives the points on a straight line between two others.
+            style = styles[str(model)] | {"drawstyle": "steps-pre", "markevery": 0.15}
+            axes.plot("recall", "precision", data=curve, **style)
+        axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
+        axes.set_title(str(title).replace("_", " ").capitalize(), fontsize=8)
+        axes.set_ylabel("" if number % 3 else "Precision")
+    keys = [Line2D([], [], **style) for style in styles.values()]
+    figure.legend(handles=keys, loc="outside upper center", ncols=4)
+    return figure
+
+
+def label_frequency(train_positives: pd.Series, min_count: int = 0) -> Figure:
+    """Figure 4: the share of labels with at most a given number of training positives.
+
+    The curve starts at `min_count`, so that no smaller count can be read from it.
+    """
+    train_positives = train_positives.clip(lower=min_count)
     figure = Figure(figsize=(3.6, 2.8), layout="constrained")
     axes = figure.subplots()
     axes.ecdf(train_positives, color=BLUE)
@@ -159,7 +185,7 @@ def label_frequency(train_positives: pd.Series) -> Figure:
     return figure
 
 
-def learning_curves(trainings: Mapping[str, Mapping[str, Any]]) -> Figure:
+def learning_curves(trainings: Mapping[str, Mapping[str, Any]], names: Names) -> Figure:
     """One panel a network: the heads' losses are different sums, so they share no axis."""
     networks = {model: record for model, record in trainings.items() if "history" in record}
     rows = max(-(-len(networks) // 3), 1)
@@ -172,7 +198,7 @@ def learning_curves(trainings: Mapping[str, Mapping[str, Any]]) -> Figure:
         axes.plot("epoch", "train_loss", "--", data=history, color=GREY, label="Training")
         axes.plot("epoch", "valid_loss", data=history, color=BLUE, label="Validation")
         axes.plot(record["best_epoch"], record["valid_loss"], "o", color=BLUE, ms=5)
-        axes.set(title=model_name(model), xlabel=f"Epoch (kept: {record['best_epoch']})")
+        axes.set(title=names(model), xlabel=f"Epoch (kept: {record['best_epoch']})")
         axes.set_ylabel("" if number % 3 else "Loss for one instance")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend()

@@ -10,19 +10,21 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ontotail.formats.files import replacing
-from ontotail.report.names import model_name
+from ontotail.report.names import Names
 
 # Okabe and Ito's colours, with a marker each, so that lines stay apart in grey too.
 BLUE, RED, GREY = "#0072B2", "#D55E00", "#666666"
 _LINES = {
     "blast": (GREY, "v"),
     "logistic": (GREY, "v"),
+    "boosting": ("#E69F00", "D"),
+    "ensemble": ("#000000", "*"),
     "flat": (BLUE, "s"),
     "weighted": ("#009E73", "^"),
     "bayesian": (RED, "o"),
 }
-_OTHER_COLOURS = ("#CC79A7", "#56B4E9", "#E69F00", "#332288", "#999933", "#882255", "#000000")
-_OTHER_MARKERS = "DPX<>*hp"
+_OTHER_COLOURS = ("#CC79A7", "#56B4E9", "#332288", "#999933", "#882255", "#E69F00", "#44AA99")
+_OTHER_MARKERS = "PX<>hpDd"
 
 mpl.rcParams.update(
     {
@@ -44,12 +46,12 @@ mpl.rcParams.update(
 )
 
 
-def line_styles(models: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """The paper's models look the same in every run; the rest take the spare looks in turn."""
+def line_styles(models: Iterable[str], names: Names) -> dict[str, dict[str, Any]]:
+    """The main models look the same in every run; the rest take the spare colours in turn."""
     spare = zip(cycle(_OTHER_COLOURS), cycle(_OTHER_MARKERS), strict=False)
     looks = {model: _LINES.get(model) or next(spare) for model in dict.fromkeys(models)}
     return {
-        model: {"color": colour, "marker": marker, "label": model_name(model)}
+        model: {"color": colour, "marker": marker, "label": names(model)}
         for model, (colour, marker) in looks.items()
     }
 

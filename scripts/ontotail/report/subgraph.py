@@ -39,11 +39,13 @@ def choose_term(dataset: Dataset, wanted: str | None) -> str:
     return str(candidates.sort_values(order).index[0])
 
 
-def term_with_ancestors(dataset: Dataset, term: str) -> Figure:
+def term_with_ancestors(dataset: Dataset, term: str, min_count: int = 0) -> Figure:
+    """A count of training positives that is under `min_count` is not shown."""
     labels = dataset.terms.loc[dataset.with_ancestors]
     dag = Dag.from_edges(labels.index, dataset.edges)
     labels = labels.iloc[dag.ancestors[[labels.index.get_loc(term)]].indices]
-    captions = labels["train_positives"].map("n = {:,}".format)
+    counts = labels["train_positives"]
+    captions = counts.map("n = {:,}".format).mask(counts < min_count, f"n < {min_count}")
     return ancestor_graph(labels.assign(caption=captions), dataset.edges, term)
 
 

@@ -1,15 +1,27 @@
-"""The paper's Tables 1 and 2, laid out once and written as TSV, Markdown and LaTeX."""
+"""The result tables, laid out once and written as TSV, Markdown, LaTeX and HTML."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import pandas as pd
 
-from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, model_name
+from ontotail.report.differences import clear_leaders, differences_of
+from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, Names
 
-_FREQUENCY = "Training positives"
-_LOWER_IS_BETTER = ("smin", "ece")
+# What tells a table's rows apart, beside the metric.
+_HEADINGS = {
+    "binned": "Training positives",
+    "micro": "Training positives",
+    "cafa": "Namespace",
+    "identity": "Identity",
+    "calibration": "Scores",
+    "organisms": "Organism",
+    "first_diagnoses": "Training positives",
+}
+_FEW_ROWS = 4  # a table of no more is not cut up by metric
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -19,6 +31,12 @@ _LATEX = {
     "|": r"\textbar{}",
     "[": "{[}",
     "*": "{*}",  # at the start of a row, either would belong to the line break
+    "–": "--",
+    "−": "$-$",
+    "×": r"$\times$",
+    "±": r"$\pm$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
 }
 
 
@@ -50,14 +68,14 @@ class Table:
 
     def text(self, escape: Callable[[str], str] = str, bold: str = "{}") -> list[list[str]]:
         def show(cell: Cell) -> str:
-            value = bold.format(cell.value) if cell.bold else cell.value
-            return f"{value} ({cell.spread})" if cell.spread else value
+            value = bold.format(escape(cell.value)) if cell.bold else escape(cell.value)
+            return f"{value} ({escape(cell.spread)})" if cell.spread else value
 
         header = [escape(name) for name in self.stubs + self.columns]
         return [header, *([*map(escape, stubs), *map(show, cells)] for stubs, cells in self.rows)]
 
     def frame(self) -> pd.DataFrame:
-        """TSV has no bold, so a last column names the best."""
+        """TSV has no bold, so a last column names the model that is clearly ahead, if one is."""
         header, *rows = self.text()
         best = [
             ", ".join(name for name, cell in zip(self.columns, cells, strict=True) if cell.bold)
@@ -71,86 +89,130 @@ class Table:
 
     def latex(self) -> str:
         """A `tabular` for the booktabs package."""
-        lines = [
-            " & ".join(row).replace("–", "--") + r" \\" for row in self.text(_tex, r"\textbf{{{}}}")
-        ]
+        lines = [" & ".join(row) + r" \\" for row in self.text(_tex, r"\textbf{{{}}}")]
         begin = rf"\begin{{tabular}}{{{'l' * len(self.stubs)}{'c' * len(self.columns)}}}"
         parts = [begin, r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
         return "\n".join([*parts, r"\end{tabular}", ""])
 
+    def turned(self) -> list["Table"]:
+        """With a row for each model, so that any number of models fits a narrow page.
+
+        A long table is cut into one for each metric. A column's heading has a line for each stub.
+        """
+        whole = len(self.rows) <= _FEW_ROWS
+        parts = []
+        for metric, group in groupby(self.rows, lambda row: "" if whole else row[0][0]):
+            stubs, cells = zip(*group, strict=True)
+            headings = [
+                "\n".join([*[title] * whole, within, f"{count} {self.stubs[-1].lower()}"])
+                for title, within, count in stubs
+            ]
+            rows = zip(self.columns, zip(*cells, strict=True), strict=True)
+            parts.append(Table([metric], headings, [([name], list(row)) for name, row in rows]))
+        return parts
+
 
 def _tex(text: str) -> str:
-    return re.sub(r"[\\~^&%$#_{}<>|\[*]", lambda match: _LATEX.get(match[0], "\\" + match[0]), text)
+    """Escaped for pdfLaTeX, which knows accented letters but not Greek ones."""
+
+    def escaped(character: str) -> str:
+        if greek := re.fullmatch(r"GREEK SMALL LETTER (\w+)", unicodedata.name(character, "")):
+            # Unicode spells it "lamda", and TeX has no omicron.
+            return "o" if greek[1] == "OMICRON" else f"$\\{greek[1].lower()}$".replace("md", "mbd")
+        return _LATEX.get(character, f"\\{character}" if character in "&%$#_{}" else character)
+
+    return "".join(map(escaped, text))
+
+
+def manuscript_tables(tables: Mapping[str, pd.DataFrame], names: Names) -> dict[str, Table]:
+    """By the name of their files. The differences need two models."""
+    files = {"binned": "table1", "micro": "table2", "cafa": "cafa"}
+    typeset = {files[name]: model_table(name, tables, names) for name in files if name in tables}
+    if len(tables["differences"]):
+        typeset["differences"] = difference_table(["binned", "micro"], tables, names)
+        if "cafa" in tables:
+            typeset["cafa_differences"] = difference_table(["cafa"], tables, names)
+    return typeset
 
 
 def model_table(
-    results: pd.DataFrame, heading: str = _FREQUENCY, paper: pd.Series | None = None
+    name: str, tables: Mapping[str, pd.DataFrame], names: Names, paper: pd.Series | None = None
 ) -> Table:
-    """One row a metric and bin, one column a model, and the best of each row in bold."""
+    """The table `name`, with a row for each metric and bin and a column for each model.
 
-    def cells(group: pd.DataFrame) -> list[Cell]:
-        rounded = group["value"].round(3)
-        best = rounded.min() if group["metric"].iloc[0] in _LOWER_IS_BETTER else rounded.max()
-        return [
-            Cell(
-                *_number(row, "{:.3f}", "–"),
-                bold=rounded[index] == best,
-                paper=_published(paper, (row["model"], row["metric"], row["bin"])),
-            )
-            for index, row in group.iterrows()
-        ]
+    A figure is bold if its model is ahead of every other by more than noise.
+    """
+    results = tables[name].assign(bold=clear_leaders(tables[name], tables["differences"], name))
 
-    return _table(results, heading, [model_name(name) for name in results["model"].unique()], cells)
+    def cell(row: pd.Series) -> Cell:
+        published = _published(paper, (row["model"], row["metric"], row["bin"]))
+        return Cell(*_number(row, "{:.3f}", "–"), row["bold"], published)
+
+    return _table(results, _HEADINGS[name], "model", names, cell, names.instance)
 
 
-def difference_table(differences: pd.DataFrame, heading: str = _FREQUENCY) -> Table:
-    """The last model minus each other one, in bold where the interval is clear of zero."""
+def difference_table(kinds: list[str], tables: Mapping[str, pd.DataFrame], names: Names) -> Table:
+    """The focus minus each other model in these `kinds` of table; bold where 0 is excluded."""
+    focus = names.focus(tables["binned"]["model"])
+    differences = differences_of(focus, tables["differences"])
 
-    def cells(group: pd.DataFrame) -> list[Cell]:
-        return [
-            Cell(*_number(row, "{:+z.3f}", " to "), bold=row["low"] > 0 or row["high"] < 0)
-            for _, row in group.iterrows()
-        ]
+    def cell(row: pd.Series) -> Cell:
+        return Cell(*_number(row, "{:+z.3f}", " to "), bold=row["low"] > 0 or row["high"] < 0)
 
-    last = differences[differences["model"] == differences["model"].iloc[-1]]
-    return _table(
-        last, heading, [f"− {model_name(name)}" for name in last["baseline"].unique()], cells
-    )
+    chosen = differences[differences["table"].isin(kinds)]
+    titles = {model: f"{names(focus)} − {names(model)}" for model in chosen["baseline"]}
+    return _table(chosen, _HEADINGS[kinds[0]], "baseline", titles.__getitem__, cell, names.instance)
 
 
-def stage_table(results: pd.DataFrame) -> Table:
+def stage_table(results: pd.DataFrame, names: Names) -> Table:
     """For each model and metric, a column for each way of treating its scores."""
     stages, rows = list(results["bin"].unique()), []
     for (model, metric), group in results.groupby(["model", "metric"], sort=False):
         form = "{:,.0f}" if metric in ("inconsistent", "time_limit_hits") else "{:.3f}"
         cells = {row["bin"]: Cell(*_number(row, form, "–")) for _, row in group.iterrows()}
-        stubs = [model_name(model), METRIC_NAMES[metric], f"{group['labels'].iloc[0]:,}"]
+        stubs = [names(model), METRIC_NAMES[metric], f"{group['labels'].iloc[0]:,}"]
         rows.append((stubs, [cells.get(stage, Cell("")) for stage in stages]))
-    return Table(["Model", "Metric", "Labels"], [STAGE_NAMES[stage] for stage in stages], rows)
+    titles = [STAGE_NAMES.get(stage, stage) for stage in stages]
+    return Table(["Model", "Metric", "Labels"], titles, rows)
 
 
 def _table(
     results: pd.DataFrame,
     heading: str,
-    columns: list[str],
-    cells: Callable[[pd.DataFrame], list[Cell]],
+    across: str,
+    title: Callable[[str], str],
+    cell: Callable[[pd.Series], Cell],
+    instance: str,
 ) -> Table:
-    """Rows are bins, or namespaces where the table has them."""
-    count = "labels" if heading == _FREQUENCY or "instances" not in results else "instances"
-    within = "namespace" if heading == "Namespace" else "bin"
+    """A column for each value of `across`. Rows are bins, or namespaces if `heading` says so."""
+    by_label = heading == _HEADINGS["binned"] or "instances" not in results
+    count, columns = "labels" if by_label else "instances", list(results[across].unique())
+    metrics = results["metric"].map(lambda metric: METRIC_NAMES.get(metric, metric))
+    namespaces = results.get("namespace", metrics.str[:0]).str.replace("_", " ")
+    within = (
+        results["bin"].str.replace(r"(?<=\d)-", "–", regex=True).replace("micro", "all, pooled")
+    )
+    if heading == "Namespace":
+        within = namespaces
+    else:
+        metrics = metrics.mask(namespaces != "", metrics + ", " + namespaces)
     rows = []
-    for metric, same_metric in results.groupby("metric", sort=False):
+    for metric, same_metric in results.groupby(metrics, sort=False):
         for name, group in same_metric.groupby(within, sort=False):
-            shown = "all, pooled" if name == "micro" else re.sub(r"(?<=\d)-", "–", str(name))
-            rows.append(([METRIC_NAMES[metric], shown, f"{group[count].iloc[0]:,}"], cells(group)))
-    return Table(["Metric", heading, "Labels" if count == "labels" else "Proteins"], columns, rows)
+            cells = {row[across]: cell(row) for _, row in group.iterrows()}
+            stubs = [str(metric), str(name), f"{group[count].iloc[0]:,}"]
+            rows.append((stubs, [cells.get(column, Cell("")) for column in columns]))
+    counted = "Labels" if by_label else f"{instance.capitalize()}s"
+    return Table(["Metric", heading, counted], list(map(title, columns)), rows)
 
 
 def _number(row: pd.Series, form: str, between: str) -> tuple[str, str]:
+    """The value and its interval, as text."""
     if pd.isna(row["value"]):
         return "n/a", ""
-    ends = row[["low", "high"]].dropna()
-    return form.format(row["value"]), between.join(map(form.format, ends))
+    numbers = row[["value", "low", "high"]].dropna()
+    value, *ends = (form.format(number).replace("-", "−") for number in numbers)
+    return value, between.join(ends)
 
 
 def _published(paper: pd.Series | None, key: tuple[str, str, str]) -> str:

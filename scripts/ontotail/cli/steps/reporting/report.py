@@ -1,6 +1,7 @@
 """Write report.html."""
 
 import argparse
+from pathlib import Path
 
 from ontotail.cli.steps.common import paths
 from ontotail.formats.files import read_json, write_text
@@ -11,6 +12,7 @@ from ontotail.report.page import render
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "tables", "figures", many=True)
     paths(parser, "summary", "provenance", "page")
+    parser.add_argument("--cohort", type=Path, nargs="?", help="a patient run's shards.json")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -19,5 +21,10 @@ def run(args: argparse.Namespace) -> None:
         {path.stem: path for path in args.figures},
         read_tsv(args.summary),
         read_json(args.provenance),
+        read_json(args.cohort).get(
+            "labels", {"title": "ICD-9-CM", "window": "9 months", "days": 273, "cut": False}
+        )
+        if args.cohort
+        else None,
     )
     write_text(args.page, page)

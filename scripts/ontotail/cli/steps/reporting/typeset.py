@@ -1,20 +1,25 @@
-"""Write the paper's Tables 1 and 2 as TSV, Markdown and LaTeX."""
+"""Write the tables for a manuscript as Markdown and LaTeX, and the paper's two as TSV too."""
 
 import argparse
+import json
 
 from ontotail.cli.steps.common import paths
 from ontotail.formats.files import write_text
 from ontotail.formats.tables import read_tsv, write_tsv
-from ontotail.report.typeset import model_table
+from ontotail.report.names import Names
+from ontotail.report.typeset import manuscript_tables
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "binned", "micro", "folder")
+    paths(parser, "folder")
+    paths(parser, "tables", many=True)
+    parser.add_argument("--names", type=json.loads, required=True, help="the fields of `Names`")
 
 
 def run(args: argparse.Namespace) -> None:
-    for name, results in (("table1", args.binned), ("table2", args.micro)):
-        table = model_table(read_tsv(results))
-        write_tsv(args.folder / f"{name}.tsv", table.frame())
+    tables = {path.stem: read_tsv(path) for path in args.tables}
+    for name, table in manuscript_tables(tables, Names(**args.names)).items():
+        if name in ("table1", "table2"):
+            write_tsv(args.folder / f"{name}.tsv", table.frame())
         write_text(args.folder / f"{name}.md", table.markdown())
         write_text(args.folder / f"{name}.tex", table.latex())
