@@ -2,11 +2,10 @@
 
 import argparse
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from ontotail.cli.run import snakemake_command
+from ontotail.cli.run import run_snakemake, snakemake_arguments
 from ontotail.launch.paths import WORKFLOW
 
 
@@ -22,16 +21,14 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         metavar="FILE",
         help="settings to lay over the demo's",
     )
-    command, args = snakemake_command(parser, argv)
+    arguments, args = snakemake_arguments(parser, argv)
     folder = args.directory
     (folder / "example").mkdir(parents=True, exist_ok=True)
     for source in (WORKFLOW / "example").iterdir():
         if not (folder / "example" / source.name).exists():
             shutil.copyfile(source, folder / "example" / source.name)
-    command += ["--directory", str(folder), "--configfile", str(folder / "example" / "config.yaml")]
+    settings = [folder / "example" / "config.yaml"]
     if not shutil.which("blastp") and shutil.which("diamond"):
-        command.append(str(folder / "example" / "diamond.yaml"))
-    status = subprocess.call([*command, *args.configfile])
-    if status == 0 and (report := folder / "results" / "report.html").exists():
-        print(f"The report is at {report.absolute()}")
-    return status
+        settings.append(folder / "example" / "diamond.yaml")
+    own = ["--directory", str(folder), "--configfile", *map(str, settings), *args.configfile]
+    return run_snakemake([*own, *arguments], args.verbose)

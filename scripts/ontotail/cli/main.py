@@ -51,9 +51,20 @@ def step(argv: Sequence[str]) -> int:
     return _guarded(lambda: command.run(parser.parse_args(rest)))
 
 
+class _Formatter(logging.Formatter):
+    """Warnings start as errors do, which is how `ontotail run` finds both in a job's log."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        warns = record.levelno >= logging.WARNING
+        start = "ontotail: warning:" if warns else self.formatTime(record, "%H:%M:%S")
+        return f"{start} {super().format(record)}"
+
+
 def _guarded(action: Callable[[], int | None]) -> int:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("ontotail").setLevel(logging.INFO)
+    handler, library = logging.StreamHandler(), logging.getLogger("ontotail")
+    handler.setFormatter(_Formatter())
+    library.handlers = [handler]
+    library.setLevel(logging.INFO)
     try:
         return action() or 0
     except (OntotailError, OSError) as error:

@@ -1,0 +1,1 @@
+"""What `ontotail run` shows in place of Snakemake's own output."""

@@ -1,0 +1,79 @@
+"""A running job as the terminal sees it: the name of its stage, and what its log says."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# Rules whose log says how the inputs were understood.
+_READERS = ("proteins", "dataset", "table", "events", "hierarchy", "timelines", "cohort")
+_STAGES = {
+    "Downloading": ("download", "esm_model"),
+    "Reading the inputs": ("describe", "proteins", "table", "events", "hierarchy", "timelines"),
+    "Simulating claims": ("simulate",),
+    "Building the data set": ("dataset", "cohort", "featurise", "features", "training_hits"),
+    "Searching for homologues": ("blast_database", "blast", "diamond", "subjects", "hits"),
+    "Embedding the proteins": ("embed",),
+    "Searching the grid of {model}": ("trial", "choose"),
+    "Training {model}": ("train",),
+    "Fitting {model}": ("fit",),
+    "Evaluating": ("evaluate", "tables", "curves", "across_seeds"),
+    "Correcting the calls of {model}": ("correct", "rates"),
+    "Saving the model": ("model", "saved_model"),
+    "Annotating": ("proteome", "score", "predictions"),
+    "Writing the report": ("figures", "typeset", "provenance", "page", "split_files"),
+}
+_STAGE_OF = {rule: stage for stage, rules in _STAGES.items() for rule in rules}
+# The two ways in which an entry of a job's log starts. Other lines continue the entry before.
+_ENTRY = re.compile(r"^(?:\d\d:\d\d:\d\d |(?=ontotail: ))", re.MULTILINE)
+_TAIL = 15  # lines of a failed job's log, where it holds no message of ours
+
+
+@dataclass
+class Job:
+    rule: str
+    wildcards: dict[str, str]
+    logs: list[Path]
+    latest: str = ""  # the last line of its log, such as an epoch's losses
+    _read: dict[Path, int] = field(default_factory=dict)  # bytes of each log
+
+    @property
+    def stage(self) -> str:
+        stage = _STAGE_OF.get(self.rule, self.rule.replace("_", " ").capitalize())
+        seed = re.search(r"seed-(\d+)", self.wildcards.get("run", ""))
+        stage = stage.format(model=self.wildcards.get("model", ""))
+        return f"{stage}, seed {seed[1]}" if seed and "model" in self.wildcards else stage
+
+    def news(self) -> list[str]:
+        """The warnings that it has logged since the last call, and what it says of its inputs."""
+        shown = []
+        for log in self.logs:
+            unread = _contents(log, self._read.get(log, 0))
+            whole_lines = unread[: unread.rfind(b"\n") + 1]
+            self._read[log] = self._read.get(log, 0) + len(whole_lines)
+            for entry in _ENTRY.split(whole_lines.decode(errors="replace"))[1:]:
+                if entry.startswith("ontotail: warning: "):
+                    shown.append(entry.removeprefix("ontotail: ").rstrip())
+                elif not entry.startswith("ontotail: "):
+                    self.latest = entry.partition("\n")[0]
+                    shown += [entry.rstrip()] if self.rule in _READERS else []
+        return shown
+
+    def error(self) -> str:
+        """The message with which it refused its input, if it did."""
+        return self._text().partition("ontotail: error: ")[2].strip()
+
+    def tail(self) -> str:
+        return "\n".join(self._text().splitlines()[-_TAIL:])
+
+    def _text(self) -> str:
+        return b"".join(_contents(log, 0) for log in self.logs).decode(errors="replace")
+
+
+def _contents(log: Path, start: int) -> bytes:
+    """Empty for a job that has not begun its log yet."""
+    try:
+        with log.open("rb") as file:
+            file.seek(start)
+            return file.read()
+    except FileNotFoundError:
+        return b""
