@@ -1,11 +1,13 @@
 # From the input files to a labelled, split data set.
 #
-# In:  sequences, annotations, ontology, and perhaps references, later annotations, a split file
-#      or the hits
+# In:  sequences, annotations, ontology, and perhaps references, later annotations, lineages,
+#      taxon constraints, a split file or the hits
 # Out: results/proteins/   the annotated proteins, shared by all seeds
 #      RUN/dataset/        instances, labels, edges, annotations, and a summary of what was dropped
 
+TAXONOMY_FILES = ["taxonomy.parquet", "taxon_constraints.parquet"]
 HOMOLOGY = config["split"]["method"] == "homology"
+HELD_OUT_TAXA = {name: sorted(config["split"][f"{name}_taxa"]) for name in ("test", "valid")}
 REFERENCES = [f"reference{n}" for n in range(1, len(config["data"]["references"]) + 1)]
 
 
@@ -15,9 +17,12 @@ rule proteins:
         annotations=source("annotations"),
         ontology=source("ontology"),
         later=source("later_annotations"),
+        taxonomy=source("taxonomy"),
+        taxon_constraints=source("taxon_constraints"),
         reference_sequences=[source(f"{name}-sequences") for name in REFERENCES],
         reference_annotations=[source(f"{name}-annotations") for name in REFERENCES],
         records=records("sequences", "annotations", "ontology", "later_annotations")
+        + records("taxonomy", "taxon_constraints")
         + records(*collect("{name}-{kind}", name=REFERENCES, kind=["sequences", "annotations"])),
     output:
         sequences="results/proteins/sequences.parquet",
@@ -25,6 +30,7 @@ rule proteins:
         terms="results/proteins/terms.parquet",
         edges="results/proteins/edges.parquet",
         record="results/proteins/proteins.json",
+        taxonomy=[f"results/proteins/{name}" for name in TAXONOMY_FILES],
     log:
         "results/logs/proteins.log",
     benchmark:
@@ -44,9 +50,11 @@ rule proteins:
         r"""
         {params.ontotail} proteins \
             --sequences={input.sequences:q} \
-            --annotations={input.annotations:q} \
+            --annotations {input.annotations:q} \
             --ontology={input.ontology:q} \
             --later {input.later:q} \
+            --taxonomy {input.taxonomy:q} \
+            --taxon-constraints {input.taxon_constraints:q} \
             --reference-sequences {input.reference_sequences:q} \
             --reference-annotations {input.reference_annotations:q} \
             --evidence {params.evidence:q} \
@@ -66,6 +74,7 @@ rule dataset:
         annotations="{run}/dataset/annotations.tsv.gz",
         sequences="{run}/dataset/sequences.parquet",
         summary="{run}/dataset/summary.tsv",
+        taxonomy=[f"{{run}}/dataset/{name}" for name in TAXONOMY_FILES],
     log:
         "{run}/logs/dataset.log",
     benchmark:
@@ -90,6 +99,7 @@ rule dataset:
                 "valid": config["split"]["valid"],
                 "test": config["split"]["test"],
                 "max_identity": config["split"]["max_identity"] if HOMOLOGY else None,
+                "taxa": HELD_OUT_TAXA if config["split"]["method"] == "species" else None,
                 "relations": sorted(config["labels"]["relations"]),
                 "min_positives": config["labels"]["min_positives"],
             }
@@ -105,3 +115,6 @@ rule dataset:
             --folder {params.folder:q} \
             2>&1 | tee {log:q}
         """
+
+
+include: "inferred.smk"

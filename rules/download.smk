@@ -62,7 +62,6 @@ rule describe:
     params:
         ontotail=ontotail,
         expect=lambda wildcards: INPUTS.checksums.get(wildcards.kind, ""),
-        state=lambda wildcards: INPUTS.states.get(wildcards.kind),
     shell:
         r"""
         {params.ontotail} describe \

@@ -6,7 +6,7 @@
 DONORS = "results/predictions/donors"
 
 
-use rule subjects as donors with:
+rule donors:
     input:
         model=MODEL,
     output:
@@ -16,10 +16,26 @@ use rule subjects as donors with:
     benchmark:
         "results/benchmarks/donors.tsv"
     localrule: True
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(300, 10),
+        runtime=scaled(5, 0.01),
     params:
+        ontotail=ontotail,
         sequences=lambda wildcards, input: f"{input.model}/donors.parquet",
         tool=USED["search"]["tool"],
         checksum=USED["sha256"],
+        code=code("queries"),
+    shell:
+        r"""
+        {params.ontotail} queries \
+            --sequences={params.sequences:q} \
+            --tool {params.tool:q} \
+            --fasta {output.fasta:q} \
+            2>&1 | tee {log:q}
+        """
 
 
 use rule blast_database as donor_database with:
@@ -27,7 +43,7 @@ use rule blast_database as donor_database with:
         fasta=rules.donors.output.fasta,
     output:
         database=directory(f"{DONORS}/database"),
-        version=f"{DONORS}/version.txt",
+        done=f"{DONORS}/database.done",
     log:
         "results/logs/donor_database.log",
     benchmark:
@@ -40,7 +56,7 @@ use rule blast as proteome_blast with:
         queries=f"{PART}/{{part}}.fasta",
         subjects=rules.donors.output.fasta,
         database=f"{DONORS}/database",
-        version=f"{DONORS}/version.txt",
+        done=f"{DONORS}/database.done",
     output:
         hits=f"{PART}/{{part}}.blast.tsv.gz",
     log:
@@ -48,7 +64,7 @@ use rule blast as proteome_blast with:
     benchmark:
         "results/benchmarks/proteome_blast/{proteome}/{part}.tsv"
     params:
-        options=aligner_options("blast", USED["search"]["max_evalue"]),
+        options=aligner_options("blast", USED["search"]["max_evalue"], USED["search"].get("cap")),
 
 
 use rule diamond as proteome_diamond with:
@@ -57,11 +73,10 @@ use rule diamond as proteome_diamond with:
         subjects=rules.donors.output.fasta,
     output:
         hits=f"{PART}/{{part}}.diamond.tsv.gz",
-        version=f"{PART}/{{part}}.diamond.txt",
     log:
         "results/logs/proteome_diamond/{proteome}/{part}.log",
     benchmark:
         "results/benchmarks/proteome_diamond/{proteome}/{part}.tsv"
     threads: 1
     params:
-        options=aligner_options("diamond", USED["search"]["max_evalue"]),
+        options=aligner_options("diamond", USED["search"]["max_evalue"], USED["search"].get("cap")),

@@ -1,125 +1,150 @@
-# Align all annotated proteins against each other, once for every seed and split.
+# Align the annotated proteins against each other, and against the inferred donors, once for every
+# seed and split. SEARCH is blast, diamond or inferred.
 #
-# In:  results/proteins/sequences.parquet
-# Out: results/search/TOOL/hits.parquet   every hit, best first
-#      RUN/dataset/hits.parquet           those whose subject is a training protein
-#      RUN/dataset/identity.tsv           each protein's to the nearest training protein
+# In:  results/proteins/sequences.parquet, results/inferred/sequences.parquet
+# Out: results/search/SEARCH/hits.parquet   every hit, best first
 #
-# The hits that are left are those of a search against the training set alone. The aligners' own
-# rules are in aligners.smk.
+# Hits are also kept in the store by sequence, so only new sequences are aligned. The aligners' own
+# rules are in aligners.smk, and search_donors.smk narrows the hits down for each split.
 
-SHARDS = {"blast": config["search"]["shards"], "diamond": 1}
+from ontotail.tasks.protein.aligner_options import INFERRED_SEARCH
 
-
-rule subjects:
-    input:
-        sequences="results/proteins/sequences.parquet",
-    output:
-        fasta="results/search/{tool}/proteins.fasta",
-    log:
-        "results/logs/subjects/{tool}.log",
-    benchmark:
-        "results/benchmarks/subjects/{tool}.tsv"
-    localrule: True
-    conda:
-        "../envs/data.yaml"
-    threads: 1
-    resources:
-        mem_mb=scaled(300, 10),
-        runtime=scaled(5, 0.01),
-    params:
-        ontotail=ontotail,
-        sequences=lambda wildcards, input: input.sequences,
-        tool="{tool}",
-        code=code("queries"),
-    shell:
-        r"""
-        {params.ontotail} queries \
-            --sequences={params.sequences:q} \
-            --tool {params.tool:q} \
-            --shards {output:q} \
-            2>&1 | tee {log:q}
-        """
-
-
-use rule subjects as queries with:
-    output:
-        shards=collect("results/search/blast/queries/{shard}.fasta", shard=range(SHARDS["blast"])),
-    log:
-        "results/logs/queries.log",
-    benchmark:
-        "results/benchmarks/queries.tsv"
-    localrule: True
-    params:
-        tool="blast",
-        shards=SHARDS["blast"],
+SEARCHES = {
+    TOOL: {key: config["search"][key] for key in ("tool", "max_evalue", "cap")},
+    "inferred": {"tool": "diamond", **INFERRED_SEARCH},
+}
+# DIAMOND indexes the subjects anew in each job, so only a large input is worth cutting up.
+_DIAMOND_SHARDS = min(config["search"]["shards"], max(1, INPUTS.sequence_bytes // 4_000_000))
+SHARDS = {
+    "blast": range(config["search"]["shards"]),
+    "diamond": range(_DIAMOND_SHARDS),
+    "inferred": range(-(-_DIAMOND_SHARDS // 4)),
+}
 
 
 include: "aligners.smk"
 
 
-rule hits:
+def shard_names(search, subjects):
+    """New queries meet `all` subjects. Without a cap, the other queries meet the `new` subjects."""
+    wanted = subjects == "all" or not SEARCHES[search]["cap"]
+    return [f"{subjects}-{shard}" for shard in SHARDS[search] if wanted]
+
+
+def planned_files(search):
+    folder = f"results/search/{search}"
+    return {
+        "known": f"{folder}/known.parquet",
+        "all_subjects": f"{folder}/all.fasta",
+        "new_subjects": f"{folder}/new.fasta",
+        "new_queries": [f"{folder}/queries/{name}.fasta" for name in shard_names(search, "all")],
+        "old_queries": [f"{folder}/queries/{name}.fasta" for name in shard_names(search, "new")],
+    }
+
+
+def searched_files(search):
+    subjects = "inferred" if search == "inferred" else "proteins"
+    return {
+        "queries": "results/proteins/sequences.parquet",
+        "subjects": f"results/{subjects}/sequences.parquet",
+        "version": f"results/search/{search}/version.txt",
+    }
+
+
+rule plan_search:
     input:
-        sequences="results/proteins/sequences.parquet",
-        shards=lambda wildcards: collect(
-            "results/search/{{tool}}/hits/{shard}.tsv.gz",
-            shard=range(SHARDS[wildcards.tool]),
-        ),
+        **searched_files(TOOL),
     output:
-        hits="results/search/{tool}/hits.parquet",
+        **planned_files(TOOL),
     log:
-        "results/logs/hits/{tool}.log",
+        "results/logs/plan_search.log",
     benchmark:
-        "results/benchmarks/hits/{tool}.tsv"
+        "results/benchmarks/plan_search.tsv"
     localrule: True
     conda:
         "../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(400, 30),
+        mem_mb=growing(lambda input: 400 + 40 * size_mb([input.queries]) + 5 * size_mb(input)),
+        runtime=scaled(5, 0.01),
+    params:
+        ontotail=ontotail,
+        search=json.dumps(SEARCHES[TOOL]),
+        # Taking `output` keeps this from triggering a rerun.
+        store=lambda wildcards, output: config["download"]["store"],
+        shards=len(SHARDS[TOOL]),
+        code=code("plan_search"),
+    shell:
+        r"""
+        {params.ontotail} plan_search \
+            --queries {input.queries:q} \
+            --subjects {input.subjects:q} \
+            --version {input.version:q} \
+            --search {params.search:q} \
+            --store={params.store:q} \
+            --known {output.known:q} \
+            --all-subjects {output.all_subjects:q} \
+            --new-subjects {output.new_subjects:q} \
+            --new-queries {output.new_queries:q} \
+            --old-queries {output.old_queries:q} \
+            2>&1 | tee {log:q}
+        """
+
+
+use rule plan_search as plan_inferred_search with:
+    input:
+        **searched_files("inferred"),
+    output:
+        **planned_files("inferred"),
+    log:
+        "results/logs/plan_inferred_search.log",
+    benchmark:
+        "results/benchmarks/plan_inferred_search.tsv"
+    localrule: True
+    params:
+        search=json.dumps(SEARCHES["inferred"]),
+        shards=len(SHARDS["inferred"]),
+
+
+rule hits:
+    input:
+        unpack(lambda wildcards: searched_files(wildcards.search)),
+        known="results/search/{search}/known.parquet",
+        shards=lambda wildcards: collect(
+            "results/search/{{search}}/hits/{name}.tsv.gz",
+            name=shard_names(wildcards.search, "all") + shard_names(wildcards.search, "new"),
+        ),
+    output:
+        hits="results/search/{search}/hits.parquet",
+    log:
+        "results/logs/hits/{search}.log",
+    benchmark:
+        "results/benchmarks/hits/{search}.tsv"
+    localrule: True
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(400, 12),
         runtime=scaled(5, 0.02),
     params:
         ontotail=ontotail,
+        search=lambda wildcards: json.dumps(SEARCHES[wildcards.search]),
+        store=lambda wildcards, output: config["download"]["store"],
         code=code("hits"),
     shell:
         r"""
         {params.ontotail} hits \
-            --sequences {input.sequences:q} \
+            --queries {input.queries:q} \
+            --subjects {input.subjects:q} \
+            --version {input.version:q} \
+            --search {params.search:q} \
+            --store={params.store:q} \
+            --known {input.known:q} \
             --shards {input.shards:q} \
             --hits {output.hits:q} \
             2>&1 | tee {log:q}
         """
 
 
-rule training_hits:
-    input:
-        hits=f"results/search/{TOOL}/hits.parquet",
-        instances="{run}/dataset/instances.tsv",
-    output:
-        kept="{run}/dataset/hits.parquet",
-        identity="{run}/dataset/identity.tsv",
-    log:
-        "{run}/logs/training_hits.log",
-    benchmark:
-        "{run}/benchmarks/training_hits.tsv"
-    localrule: True
-    conda:
-        "../envs/data.yaml"
-    threads: 1
-    resources:
-        mem_mb=scaled(400, 40),
-        runtime=scaled(5, 0.02),
-    params:
-        ontotail=ontotail,
-        max_hits=config["search"]["max_hits"],
-        code=code("training_hits"),
-    shell:
-        r"""
-        {params.ontotail} training_hits \
-            --hits {input.hits:q} \
-            --instances {input.instances:q} \
-            --max-hits {params.max_hits:q} \
-            --kept {output.kept:q} \
-            --identity {output.identity:q} \
-            2>&1 | tee {log:q}
-        """
+include: "search_donors.smk"

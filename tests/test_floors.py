@@ -5,7 +5,7 @@ from ontotail.launch.paths import LIBRARY
 
 FLOORS = [
     {"errors", "checksums", "limits"},
-    {"ontology", "formats"},
+    {"ontology", "taxonomy", "formats"},
     {"dataset", "scores", "shards", "sources"},
     {"tasks", "methods", "metrics"},
     {"prediction"},

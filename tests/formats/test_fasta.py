@@ -62,7 +62,7 @@ def test_repeats_and_empty_records_are_counted(write):
         ("", "is empty"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         ((CLEAN + ">P3 café\nMK\n").encode("cp1252"), "line 6: is not UTF-8"),
-        (b"PK\3\4\xff", "a workbook or a zip archive"),
+        (b"PK\3\4\xff", "a zip archive"),
         (gzip.compress(CLEAN.encode() * 999)[:-20], "cannot be read to its end"),
     ],
     ids=range(12),

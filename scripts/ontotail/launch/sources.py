@@ -15,7 +15,7 @@ def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]
             **{f"hierarchy{n + 1}": ("data.hierarchies", listed, n) for n in range(len(listed))},
         }
     data, external, predict = config["data"], config["external"], config.get("predict", {})
-    proteomes = predict.get("proteomes", {})
+    proteomes, inferred = predict.get("proteomes", {}), data.get("inferred") or {}
     kinds: tuple[str, ...] = PROTEIN_FILES
     if config["task"] == "table":
         kinds = ARFF_FILES if data["train"] else TABLE_FILES
@@ -26,6 +26,10 @@ def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]
             for number, reference in enumerate(data.get("references", ()), 1)
             for kind in ("sequences", "annotations")
         },
+        **{
+            kind: ("data", data, kind) for kind in ("taxonomy", "taxon_constraints") if kind in data
+        },
+        **{f"inferred-{key}": ("data.inferred", inferred, key) for key in inferred},
         "split": ("split", config["split"], "file"),
         **{f"scores-{name}": ("external", external, name) for name in external},
         **{f"proteome-{name}": ("predict.proteomes", proteomes, name) for name in proteomes},

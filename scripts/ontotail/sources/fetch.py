@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,8 @@ def _download(request: Mapping[str, Any], target: Path, attempts: int) -> str | 
         return uniprot.from_rest(url, target, attempts)
     if request["service"] == "uniprot_archive":
         uniprot.from_archive(url, request["taxon"], request["mnemonic"], target, attempts)
+    elif request["service"] == "archive_member":
+        uniprot.member_of_archive(url, request["member"], target, attempts)
     else:
         get(url, lambda response: _save(response, target, request.get("binary", False)), attempts)
     return None if request.get("release") == "current" else request.get("release")
@@ -68,7 +71,8 @@ def _check_text(path: Path) -> None:
     try:
         first_line(path)
         with open_text(path) as text:
-            if any(uniprot.STREAM_ERROR in line for line in text):
-                raise BrokenDownload(f"the body ends in {uniprot.STREAM_ERROR!r}")
+            last_blocks = deque(iter(lambda: text.read(1 << 20), ""), maxlen=2)
+        if uniprot.STREAM_ERROR in "".join(last_blocks):
+            raise BrokenDownload(f"the body ends in {uniprot.STREAM_ERROR!r}")
     except InputError as error:
         raise BrokenDownload(f"the body {error.cause}") from error

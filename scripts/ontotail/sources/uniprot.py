@@ -1,17 +1,21 @@
-"""Reviewed sequences of one organism, from an archived UniProt release or the current one."""
+"""Swiss-Prot, or one organism's part of it, from an archived release or the current one."""
 
 import gzip
 import logging
+import os
 import re
+import shutil
 import tarfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 import requests
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from ontotail.errors import InputError
 from ontotail.formats.fasta import write_fasta
-from ontotail.sources.http import BrokenDownload, get
+from ontotail.sources.http import BrokenDownload, T, get
 
 # UniProt can answer 200 and end the body with this.
 STREAM_ERROR = "Error encountered when streaming data"
@@ -28,21 +32,40 @@ def from_archive(url: str, taxon: int, mnemonic: str, target: Path, attempts: in
             return int(stated[1]) == taxon
         return header.partition(" ")[0].endswith(f"_{mnemonic}")  # older headers lack OX=
 
-    def consume(response: requests.Response) -> list[tuple[str, str]]:
-        try:
-            with tarfile.open(fileobj=response.raw, mode="r|gz") as archive:
-                for member in archive:
-                    if Path(member.name).name == _MEMBER and (file := archive.extractfile(member)):
-                        with gzip.open(file, "rt", encoding="utf-8") as text:
-                            return [entry for entry in SimpleFastaParser(text) if ours(entry[0])]
-        except gzip.BadGzipFile as error:
-            raise BrokenDownload(str(error)) from error
-        raise BrokenDownload(f"the archive ended with no {_MEMBER}")
+    def consume(file: IO[bytes]) -> list[tuple[str, str]]:
+        with gzip.open(file, "rt", encoding="utf-8") as text:
+            return [entry for entry in SimpleFastaParser(text) if ours(entry[0])]
 
-    records = get(url, consume, attempts)
+    records = _from_member(url, _MEMBER, consume, attempts)
     if not records:
         raise InputError(url, f"has no reviewed protein of taxon {taxon}")
     write_fasta(target, records)
+
+
+def member_of_archive(url: str, name: str, target: Path, attempts: int) -> None:
+    """Save one gzipped file of a release's archive."""
+
+    def save(file: IO[bytes]) -> None:
+        with target.open("wb") as saved:
+            shutil.copyfileobj(file, saved)
+        with gzip.open(target) as unpacked:
+            unpacked.seek(0, os.SEEK_END)  # which reads it through, and so tests its checksum
+
+    _from_member(url, name, save, attempts)
+
+
+def _from_member(url: str, name: str, consume: Callable[[IO[bytes]], T], attempts: int) -> T:
+    def find(response: requests.Response) -> T:
+        try:
+            with tarfile.open(fileobj=response.raw, mode="r|gz") as archive:
+                for member in archive:
+                    if Path(member.name).name == name and (file := archive.extractfile(member)):
+                        return consume(file)
+        except gzip.BadGzipFile as error:
+            raise BrokenDownload(str(error)) from error
+        raise BrokenDownload(f"the archive ended with no {name}")
+
+    return get(url, find, attempts)
 
 
 def from_rest(url: str, target: Path, attempts: int) -> str:

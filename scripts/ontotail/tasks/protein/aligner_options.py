@@ -1,17 +1,28 @@
 """How the aligners are called, by the rules and by `predict` alike.
 
-The search is uncapped and its database size is fixed, so the hits between two proteins do not
-depend on what else is searched. Only flags that BLAST 2.7.1 has are used.
+The database size is fixed, so without a cap the hits between two proteins do not depend on what
+else is searched. Only flags that BLAST 2.7.1 has are used.
 """
 
-# As `hits.py` reads them.
+from typing import Any
+
+# `hits.py` reads them in this order.
 _COLUMNS = "qseqid sseqid evalue bitscore score nident length qstart qend"
 _DATABASE_SIZE = 10_000_000  # residues, about a human proteome; E-values are relative to it
 
+# The search for inferred donors. It is always DIAMOND's, since they are as many as Swiss-Prot.
+INFERRED_SEARCH: dict[str, Any] = {"max_evalue": 0.001, "cap": 30, "fast": True}
 
-def aligner_options(tool: str, max_evalue: float) -> list[str]:
+
+def aligner_options(
+    tool: str, max_evalue: float, cap: int | None = None, fast: bool = False
+) -> list[str]:
+    """`cap` is the most subjects for a query. `fast` gives up the remote homologues for speed."""
     if tool == "blast":
-        limits = f"-evalue {max_evalue} -dbsize {_DATABASE_SIZE} -max_target_seqs 10000000"
-        return [*limits.split(), "-max_hsps", "1", "-outfmt", f"6 {_COLUMNS}"]
-    limits = f"--evalue {max_evalue} --dbsize {_DATABASE_SIZE} --max-target-seqs 0"
-    return f"{limits} --very-sensitive --outfmt 6 {_COLUMNS}".split()
+        limits = f"-evalue {max_evalue:g} -dbsize {_DATABASE_SIZE} -max_hsps 1"
+        limits += f" -max_target_seqs {cap or 10_000_000}" + " -task blastp-fast" * fast
+        return [*limits.split(), "-outfmt", f"6 {_COLUMNS}"]
+    limits = f"--evalue {max_evalue:g} --dbsize {_DATABASE_SIZE} --max-target-seqs {cap or 0}"
+    sensitivity = "" if fast else "--very-sensitive"
+    # Without --ignore-warnings, DIAMOND takes a peptide such as GTGG for DNA, and stops.
+    return f"{limits} {sensitivity} --ignore-warnings --outfmt 6 {_COLUMNS}".split()

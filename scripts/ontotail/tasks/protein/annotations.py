@@ -1,6 +1,6 @@
 """Joining sequences, annotations and the ontology: the part of the task that needs no split."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,23 +10,71 @@ from ontotail.errors import InputError
 from ontotail.formats.dates import parse_dates
 from ontotail.formats.fasta import Proteome, read_fasta
 from ontotail.formats.obo import read_obo
+from ontotail.formats.swissprot import FlatFile, is_flat_file, read_flat_file
 from ontotail.ontology import Ontology
 from ontotail.tasks.annotation_rows import RowFilter
 from ontotail.tasks.summary import Summary
 
+_ONE_ORGANISM = 0.9  # a data set is of one taxon if it has this share of the proteins
+
 
 @dataclass(frozen=True)
 class AnnotatedProteins:
-    sequences: pd.Series  # by id, sorted
+    table: pd.DataFrame  # by id, sorted: sequence, gene, name, taxon
     # id, label, citation, and whether the row is from the later release, or from a reference
     direct: pd.DataFrame
     ontology: Ontology
-    taxon: int | None  # that of most annotations, where the file says
+    taxon: int | None  # where the proteins, references apart, are of one organism
+    lineages: Mapping[int, Sequence[str]]  # those that came in flat files
+
+    @property
+    def sequences(self) -> pd.Series:
+        return self.table["sequence"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file of sequences: FASTA, or a flat file, which has annotations and lineages too."""
+
+    path: Path
+    proteome: Proteome
+    flat_file: FlatFile | None = None
+
+    def usable_rows(self, annotations: Path | None, check: RowFilter, item: str) -> pd.DataFrame:
+        """Of these proteins, from the file of `annotations`, or else from the flat file."""
+        ids = self.proteome.table.index
+        if annotations:
+            return check.usable(annotations, self.path, ids, item)
+        if self.flat_file is None:
+            raise InputError(self.path, "is FASTA, so it needs a file of annotations beside it")
+        return check.checked(self.flat_file.annotations, self.path, self.path, ids, item)
+
+    def annotated(self, rows: pd.DataFrame, summary: Summary, item: str) -> pd.DataFrame:
+        """The proteins that have `rows`. Where a header is silent, the rows describe them."""
+        table = self.proteome.table
+        summary.add(item, "read", len(table) + self.proteome.dropped.total())
+        summary.dropped(item, self.proteome.dropped)
+        table = summary.keep(
+            item, table, table.index.isin(rows["id"].unique()), "no annotation kept"
+        )
+        summary.add(item, "kept", len(table))
+        for column, unknown in (("gene", ""), ("name", ""), ("taxon", 0)):
+            if column in rows:
+                stated = _first_value(rows, column).reindex(table.index, fill_value=unknown)
+                table[column] = table[column].where(table[column] != unknown, stated)
+        return table
+
+
+def read_source(path: Path) -> Source:
+    if not is_flat_file(path):
+        return Source(path, read_fasta(path))
+    flat_file = read_flat_file(path)
+    return Source(path, flat_file.proteome, flat_file)
 
 
 def annotated_proteins(
-    fasta: Path,
-    annotations: Path,
+    sequences: Path,
+    annotations: Path | None,
     obo: Path,
     evidence: Collection[str],
     summary: Summary,
@@ -38,62 +86,60 @@ def annotated_proteins(
     A `later` release adds the proteins that had none, as CAFA's "no knowledge" targets. Each of
     the `references` is the sequences and annotations of a further proteome.
     """
-    proteome = read_fasta(fasta)
-    own = pd.Index(proteome.sequences)
+    own, annotations_file = read_source(sequences), annotations or sequences
     check = RowFilter(obo, *read_obo(obo), evidence, summary)
-    first = check.usable(annotations, fasta, own, "annotation rows")
+    first = own.usable_rows(annotations, check, "annotation rows")
     check.counted(first, "annotation rows")
-    taxa = first["taxon"].mode() if "taxon" in first else []
     parts = [first.assign(later=False, reference=False)]
     if later:
         item = "later annotation rows"
-        new = check.usable(later, fasta, own, item)
+        new = own.usable_rows(later, check, item)
         new = summary.keep(item, new, ~new["id"].isin(first["id"]), "protein was annotated before")
         check.counted(new, item)
         if new["id"].nunique() < 2:
-            raise InputError(later, f"annotates too few proteins that {annotations} does not")
+            raise InputError(later, f"annotates too few proteins that {annotations_file} does not")
         parts.append(new.assign(later=True, reference=False))
-    sequences = _annotated(proteome, pd.concat(parts), summary, "sequences")
+    table = own.annotated(pd.concat(parts), summary, "sequences")
+    shares = table.loc[table["taxon"] != 0, "taxon"].value_counts(normalize=True)
+    taxon = int(shares.idxmax()) if shares.max() >= _ONE_ORGANISM else None
+    lineages = dict(own.flat_file.lineages) if own.flat_file else {}
 
-    for number, (their_fasta, path) in enumerate(references, 1):
-        theirs, item = read_fasta(their_fasta), f"reference {number} annotation rows"
-        rows = check.usable(path, their_fasta, pd.Index(theirs.sequences), item)
-        # Such as where the reference is all of Swiss-Prot: it would hold the test labels.
-        rows = summary.keep(item, rows, ~rows["id"].isin(own), "id is in data.sequences")
+    for number, (their_sequences, path) in enumerate(references, 1):
+        theirs, item = read_source(their_sequences), f"reference {number} annotation rows"
+        rows = theirs.usable_rows(None if path == their_sequences else path, check, item)
+        # A reference such as all of Swiss-Prot would otherwise hold the test labels.
+        foreign = ~rows["id"].isin(own.proteome.table.index)
+        rows = summary.keep(item, rows, foreign, "id is in data.sequences")
         if later:
-            in_time = _dates(rows, path) <= _dates(first, annotations).max()
+            in_time = _dates(rows, path) <= _dates(first, annotations_file).max()
             rows = summary.keep(item, rows, in_time, "newer than data.annotations")
         if rows.empty:
-            cause = f"has no protein that {fasta} lacks" + (", dated early enough" if later else "")
-            raise InputError(path, cause)
+            cause = f"has no protein that {sequences} lacks"
+            raise InputError(path, cause + (", dated early enough" if later else ""))
         check.counted(rows, item)
         parts.append(rows.assign(later=False, reference=True))
-        added = _annotated(theirs, rows, summary, f"reference {number} sequences")
-        if clash := [name for name in added if sequences.get(name, added[name]) != added[name]]:
-            raise InputError(
-                their_fasta, f"{clash[0]} has another sequence in an earlier reference"
-            )
-        sequences |= added
+        added = theirs.annotated(rows, summary, f"reference {number} sequences")
+        both = added.index.intersection(table.index)
+        if len(clash := both[added.loc[both, "sequence"] != table.loc[both, "sequence"]]):
+            cause = f"{clash[0]} has another sequence in an earlier reference"
+            raise InputError(their_sequences, cause)
+        table = pd.concat([table, added.drop(both)])
+        lineages |= theirs.flat_file.lineages if theirs.flat_file else {}
 
     columns = ["id", "label", "citation", "later", "reference"]
     direct = pd.concat([part[columns].astype({"citation": str}) for part in parts])
-    return AnnotatedProteins(
-        pd.Series(sequences).rename_axis("id").sort_index(),
-        direct.drop_duplicates().sort_values(columns, ignore_index=True),
-        check.ontology,
-        int(taxa[0]) if len(taxa) else None,
-    )
+    direct = direct.drop_duplicates().sort_values(columns, ignore_index=True)
+    return AnnotatedProteins(table.sort_index(), direct, check.ontology, taxon, lineages)
 
 
-def _annotated(
-    proteome: Proteome, rows: pd.DataFrame, summary: Summary, item: str
-) -> dict[str, str]:
-    ids = rows["id"].unique()
-    summary.add(item, "read", len(proteome.sequences) + proteome.dropped.total())
-    summary.dropped(item, proteome.dropped)
-    summary.add(item, "dropped", len(proteome.sequences) - len(ids), "no annotation kept")
-    summary.add(item, "kept", len(ids))
-    return {name: proteome.sequences[name] for name in ids}
+def _first_value(rows: pd.DataFrame, column: str) -> pd.Series:
+    """By id. Of an interaction such as `taxon:9606|taxon:562`, the protein's taxon is the first."""
+    stated = rows[["id", column]].drop_duplicates().dropna().astype(str)
+    values = stated.set_index("id")[column].replace("", None)
+    if column == "taxon":
+        values = values.str.extract(r"(?i)^(?:(?:ncbi)?taxon[:_])?(\d{1,10})\b", expand=False)
+    values = values.dropna().groupby("id").first()
+    return values.astype("int64" if column == "taxon" else "str")
 
 
 def _dates(rows: pd.DataFrame, path: Path) -> pd.Series:

@@ -25,15 +25,39 @@ def with_references(
         return split, own
     summary.add(_ITEM, "read", len(theirs))
     close = theirs["id"].isin(homologous)
-    theirs = summary.keep(_ITEM, theirs, ~close, "protein is a held-out protein's homologue")
-    cited = _publications(theirs)
-    known = _publications(own[own["id"].map(split).isin(HELD_OUT)])
-    shared = cited.index[cited.isin(known)]
-    reason = "a held-out protein has the term from the same publication"
-    theirs = summary.keep(_ITEM, theirs, ~theirs.index.to_series().isin(shared), reason)
-    summary.add(_ITEM, "kept", len(theirs))
+    theirs = summary.keep(
+        _ITEM, theirs, ~close, "protein is a held-out protein's homologue, or of its organism"
+    )
+    theirs = _independent(theirs, own[own["id"].map(split).isin(HELD_OUT)], _ITEM, summary)
     added = pd.Series(REFERENCE, index=theirs["id"].unique())
     return pd.concat([split, added]).sort_index().rename_axis("id"), pd.concat([own, theirs])
+
+
+def without_shared_publications(
+    split: pd.Series, direct: pd.DataFrame, summary: Summary
+) -> tuple[pd.Series, pd.DataFrame]:
+    """The rule of `with_references`, for the training rows of a species split.
+
+    A training protein that is left with no row leaves the split.
+    """
+    sets, item = direct["id"].map(split), "training citations"
+    summary.add(item, "read", (sets == "train").sum())
+    kept = _independent(direct[sets == "train"], direct[sets.isin(HELD_OUT)], item, summary)
+    direct = pd.concat([direct[sets != "train"], kept])
+    left = split.index.isin(direct["id"].unique())
+    summary.add("instances", "dropped", (~left).sum(), "all its rows share a held-out publication")
+    return split[left], direct
+
+
+def _independent(
+    rows: pd.DataFrame, held_out: pd.DataFrame, item: str, summary: Summary
+) -> pd.DataFrame:
+    cited = _publications(rows)
+    shared = cited.index[cited.isin(_publications(held_out).unique())]
+    reason = "a held-out protein has the term from the same publication"
+    rows = summary.keep(item, rows, ~rows.index.isin(shared), reason)
+    summary.add(item, "kept", len(rows))
+    return rows
 
 
 def linked_to_held_out(links: sparse.csr_array, ids: pd.Index, split: pd.Series) -> pd.Index:

@@ -1,4 +1,4 @@
-"""Join sequences, annotations and the ontology into the annotated proteins."""
+"""Join sequences, annotations and the ontology into the annotated proteins, with their taxa."""
 
 import argparse
 from pathlib import Path
@@ -7,12 +7,14 @@ from ontotail.cli.steps.common import paths, software
 from ontotail.formats.files import write_json
 from ontotail.formats.tables import write_parquet
 from ontotail.tasks.protein.annotations import annotated_proteins
+from ontotail.tasks.protein.species import build_taxonomy
 from ontotail.tasks.summary import Summary
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "sequences", "annotations", "ontology", "folder")
-    parser.add_argument("--later", type=Path, nargs="?", help="later annotations")
+    paths(parser, "sequences", "ontology", "folder")
+    for name in ("annotations", "later", "taxonomy", "taxon-constraints"):
+        parser.add_argument(f"--{name}", type=Path, nargs="?")
     for kind in ("sequences", "annotations"):
         parser.add_argument(f"--reference-{kind}", type=Path, nargs="*", default=[])
     parser.add_argument("--evidence", nargs="+", required=True)
@@ -29,7 +31,16 @@ def run(args: argparse.Namespace) -> None:
         args.later,
         list(zip(args.reference_sequences, args.reference_annotations, strict=True)),
     )
-    write_parquet(args.folder / "sequences.parquet", proteins.sequences.to_frame("sequence"))
+    lineages = args.taxonomy or proteins.lineages
+    taxonomy = build_taxonomy(lineages, args.taxon_constraints, proteins.ontology, summary)
+    if lineages:
+        taxa = proteins.table["taxon"]
+        summary.add("taxa of proteins", "read", len(taxa))
+        taxa = summary.keep("taxa of proteins", taxa, taxa != 0, "no OX= and no taxon column")
+        taxa = summary.keep("taxa of proteins", taxa, taxa.isin(taxonomy.nodes.index), "no lineage")
+        summary.add("taxa of proteins", "kept", len(taxa))
+    taxonomy.save(args.folder)
+    write_parquet(args.folder / "sequences.parquet", proteins.table)
     write_parquet(args.folder / "annotations.parquet", proteins.direct)
     write_parquet(args.folder / "terms.parquet", proteins.ontology.terms)
     write_parquet(args.folder / "edges.parquet", proteins.ontology.edges)

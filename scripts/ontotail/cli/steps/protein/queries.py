@@ -1,4 +1,4 @@
-"""Deal proteins into one or more FASTA files for an aligner."""
+"""Write proteins as a FASTA file for an aligner, numbered by row."""
 
 import argparse
 
@@ -9,12 +9,9 @@ from ontotail.tasks.protein.hits import write_numbered
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "sequences")
-    paths(parser, "shards", many=True)
+    paths(parser, "sequences", "fasta")
     parser.add_argument("--tool", required=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    sequences = pd.read_parquet(args.sequences)["sequence"]
-    for number, path in enumerate(args.shards):
-        write_numbered(path, sequences, args.tool, slice(number, None, len(args.shards)))
+    write_numbered(args.fasta, pd.read_parquet(args.sequences)["sequence"], args.tool)
