@@ -155,9 +155,10 @@ def _why_no_protein(sequence: str) -> str | None:
     if sequence.count("X") > 0.9 * length:
         return "nearly all X"
     others = len(sequence.encode().translate(None, b"ACGTUN"))
-    # Antifreeze proteins are nearly all A and T, so other letters pass only beside C and G.
-    allowed = 0.1 * length if "C" in sequence and "G" in sequence else 0
-    return _DNA if length >= _SHORTEST_DNA and others <= allowed else None
+    if "C" in sequence and "G" in sequence:
+        return _DNA if length >= _SHORTEST_DNA and others <= 0.1 * length else None
+    # A run of N, or a poly-A tail. Antifreeze peptides such as (AAT)n are shorter.
+    return _DNA if length >= 3 * _SHORTEST_DNA and not others else None
 
 
 def _fault(name: str, sequence: str, earlier: int | None) -> str | None:

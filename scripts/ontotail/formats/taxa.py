@@ -30,6 +30,7 @@ _HIDDEN = {
     "Deuterostomia": "Chordata Echinodermata Hemichordata",
     "Protostomia": "Ecdysozoa Spiralia Lophotrochozoa Platyhelminthes Chaetognatha",
     "Gnathostomata": "Euteleostomi Chondrichthyes",
+    "Tetrapoda": "Amniota Amphibia",
     "Amniota": "Mammalia Sauropsida",
     "Sauropsida": "Archelosauria Lepidosauria",
     "Theria": "Eutheria Metatheria",
@@ -174,7 +175,7 @@ def _dump_files(path: Path) -> Iterator[tuple[str, Path | IO[bytes]]]:
 
 
 def read_constraints(path: Path) -> Constraints:
-    """From a folder of GO's two tables and its groupings, or from go-plus as OBO or JSON."""
+    """From a folder of GO's tables and OBO files, or from one OBO or JSON file, such as go-plus."""
     triples = _from_folder(path) if path.is_dir() else _from_ontology(path)
     stated, ids, members = set(), {}, defaultdict(set)
     for subject, relation, target in triples:
@@ -201,14 +202,13 @@ def read_constraints(path: Path) -> Constraints:
 
 def _from_folder(folder: Path) -> Iterator[Triple]:
     for relation in ("only_in_taxon", "never_in_taxon"):
-        if not (files := sorted(folder.glob(f"{relation}.[ct]sv*"))):
-            raise InputError(folder, f"has no {relation}.tsv")
-        table = read_table(files[0], {"definedclass": (), "taxon": ()}, {"taxonlabel": ()})
-        for row in table.to_dict("records"):
-            yield row["definedclass"], relation, _curie(row["taxon"])
-            yield _curie(row["taxon"]), "name", row.get("taxonlabel", "")
-    for groupings in sorted(folder.glob("*.obo*")):
-        yield from _from_ontology(groupings)
+        for path in sorted(folder.glob(f"{relation}.[ct]sv*")):
+            table = read_table(path, {"definedclass": (), "taxon": ()}, {"taxonlabel": ()})
+            for row in table.to_dict("records"):
+                yield _curie(row["definedclass"]), relation, _curie(row["taxon"])
+                yield _curie(row["taxon"]), "name", row.get("taxonlabel", "")
+    for path in sorted(folder.glob("*.obo*")):
+        yield from _from_ontology(path)
 
 
 def _from_ontology(path: Path) -> Iterator[Triple]:

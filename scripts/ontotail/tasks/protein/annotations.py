@@ -1,13 +1,14 @@
 """Joining sequences, annotations and the ontology: the part of the task that needs no split."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from ontotail.errors import InputError
+from ontotail.errors import InputError, check_match
 from ontotail.formats.dates import parse_dates
+from ontotail.formats.embeddings import embedded_ids
 from ontotail.formats.fasta import Proteome, read_fasta
 from ontotail.formats.obo import read_obo
 from ontotail.formats.swissprot import FlatFile, is_flat_file, read_flat_file
@@ -130,6 +131,20 @@ def annotated_proteins(
     direct = pd.concat([part[columns].astype({"citation": str}) for part in parts])
     direct = direct.drop_duplicates().sort_values(columns, ignore_index=True)
     return AnnotatedProteins(table.sort_index(), direct, check.ontology, taxon, lineages)
+
+
+def with_embeddings(
+    proteins: AnnotatedProteins, path: Path, min_match: float, summary: Summary
+) -> AnnotatedProteins:
+    """Without the proteins that the user's file has no vector for, as UniProt's longest."""
+    known, ids, item = embedded_ids(path), proteins.table.index, "proteins to embed"
+    found = known.get_indexer(ids) >= 0
+    check_match("ids", found.mean(), min_match, (Path("data.sequences"), ids[~found]), (path, known))
+    summary.add(item, "read", len(ids))
+    table = summary.keep(item, proteins.table, found, "no vector in data.embeddings")
+    summary.close(item, len(table))
+    direct = proteins.direct[table.index.get_indexer(pd.Index(proteins.direct["id"])) >= 0]
+    return replace(proteins, table=table, direct=direct.reset_index(drop=True))
 
 
 def _first_value(rows: pd.DataFrame, column: str) -> pd.Series:
