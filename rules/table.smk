@@ -36,6 +36,7 @@ rule table:
                 "seed": SEEDS[wildcards.run],
                 "refit": wildcards.run not in RUNS,
                 **{key: config["split"][key] for key in ("valid", "test")},
+                **{key: config["data"][key] for key in ("columns", "min_match")},
                 **config["labels"],
             }
         ),

@@ -35,15 +35,15 @@ def check_match(
     if share > 0 and share >= min_match:
         return
     (path, ours), (other, theirs) = (
-        (file, ", ".join(map(str, islice(values, 3)))) for file, values in (unmatched, known)
+        (file, [*map(str, islice(values, 3))] or ["none"]) for file, values in (unmatched, known)
     )
     if not share:
         raise OntotailError(
             f"{other} and {path} share no {kind}: "
-            f"the first has ids like {theirs}, the second like {ours}"
+            f"the first has ids like {theirs[0]}, the second like {ours[0]}"
         )
     raise InputError(
         path,
-        f"only {int(share * 100)}% of its usable rows match the {kind} of {other}. Unmatched: "
-        f"{ours}. {other} has: {theirs}. If that is as you mean it, set data.min_match: 0",
+        f"only {int(share * 1000) / 10}% of its usable rows match the {kind} of {other}, which has "
+        f"{', '.join(theirs)}; it has {', '.join(ours)}. To go on even so, set data.min_match: 0",
     )

@@ -4,7 +4,7 @@ import pytest
 from goatools.anno.gaf_reader import GafReader
 
 from ontotail.errors import InputError
-from ontotail.formats.gaf import is_gaf, read_gaf
+from ontotail.formats.gaf import read_gaf
 from ontotail.launch.paths import WORKFLOW
 from support.simulated import gaf_row, term
 
@@ -34,11 +34,10 @@ def test_rows_equal_those_of_goatools(write):
 )
 def test_layouts(write, content):
     path = write(content)
-    assert is_gaf(path)
-    rows = read_gaf(path)[["id", "term", "evidence", "taxon"]]
-    assert rows.to_numpy().tolist() == [["P1", term(1), "IDA", "4932"]]
+    rows = read_gaf(path)[["id", "term", "evidence"]]
+    assert rows.to_numpy().tolist() == [["P1", term(1), "IDA"]]
 
 
 def test_a_cut_row_is_refused(write):
-    with pytest.raises(InputError, match="line 2: has 5 tab-separated columns"):
+    with pytest.raises(InputError, match="line 2: has 5 cells, and not 15"):
         read_gaf(write(ROW + ROW[:25]))

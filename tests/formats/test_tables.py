@@ -4,7 +4,7 @@ import pytest
 from ontotail.errors import InputError
 from ontotail.formats.files import replacing
 from ontotail.formats.tables import read_tsv, write_tsv
-from ontotail.formats.user_tables import read_table
+from ontotail.formats.reader import read_table
 
 COLUMNS = {"id": ("proteinid",), "split": ()}
 
@@ -30,7 +30,7 @@ def test_users_tables_read_as_the_clean_one(write, content):
         ("a,train\n", "needs a header line that names the columns id and split"),
         ("id,split\na,train\nb,c,test\n", "line 3: has 3 cells"),
         ('id,split\n"a,train\nb,test\n', "line 2: a quotation mark"),
-        ("id,protein id,split\n", "line 1: two columns could be the id"),
+        ("id,protein id,split\n", "the columns 'id', 'protein id' could each be the id"),
     ],
     ids=range(4),
 )

@@ -11,9 +11,10 @@ from ontotail.errors import InputError, OntotailError
 from ontotail.formats.arff import read_arff
 from ontotail.formats.edge_tables import read_edge_table
 from ontotail.formats.features import read_features
+from ontotail.formats.ontologies import with_one_root
 from ontotail.tasks.summary import Summary
 from ontotail.tasks.table.encoding import Encoding
-from ontotail.tasks.table.sources import from_arff, from_tables, with_one_root
+from ontotail.tasks.table.sources import from_arff, from_tables
 from ontotail.tasks.vectors import principal_axes
 
 CLEAN = "id,dose,site,chr\n007,1.5,liver,1\n008,,lung,X\nNA,-0.25,,2\n"
@@ -67,7 +68,7 @@ def test_the_same_features_however_they_were_saved(write, content):
             "line 52: n holds numbers",
         ),
         ("id,dose\n", "has a header, but no row"),
-        ("just words\n", "is not a table"),
+        ("just\nwords\n", "is not a table"),
         (b"PAR1 cut short", "is not a whole Parquet file"),
     ],
 )
@@ -122,7 +123,7 @@ def test_an_edge_table_with_several_at_the_top_gets_one_root(write):
     [
         "Mouse,term\na,lung cancer\na,flu\nb,flu\nc,\nz,flu\n",
         "ID\tLabels\na\tlung cancer; flu\nb\tFLU\nc\t\n",
-        "mouse,flu,lung cancer\na,1,TRUE\nb,1.0,0\nc,,0\n",
+        "mouse,flu,lung cancer\na,1,TRUE\nb,1.0,0\nc,0,0\n",
     ],
 )
 def test_labels_in_long_or_wide_form(write, labels):

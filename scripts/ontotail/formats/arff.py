@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ontotail.errors import InputError
+from ontotail.formats.cells import Cells
 from ontotail.formats.features import Features, features_of
 from ontotail.formats.files import first_line, open_text
-from ontotail.formats.wide_tables import gathered
+from ontotail.limits import CELLS, COLUMNS
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\{|\w+)\s*(.*)""", re.I)
 _KINDS = ("numeric", "real", "integer", "{", "string", "hierarchical")
@@ -37,7 +39,7 @@ def read_arff(path: Path, prefix: str = "") -> Arff:
         numbered = ((number, line.strip()) for number, line in enumerate(text, 1))
         lines = ((number, line) for number, line in numbered if line and line[0] != "%")
         names, kinds, edges = _attributes(path, lines)
-        cells = gathered(path, names, _rows(path, lines))
+        cells = _cells(path, names, lines)
 
     size = len(cells.lines)
     ids = pa.chunked_array([[f"{prefix}{row + 1:0{len(str(size))}}" for row in range(size)]])
@@ -81,12 +83,23 @@ def _attributes(
     return names, kinds, edges
 
 
-def _rows(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
+def _cells(path: Path, names: list[str], lines: Iterator[tuple[int, str]]) -> Cells:
+    COLUMNS.check(len(names), path)
+    rows = {}
     for number, line in lines:
         if line.startswith("{"):
             raise InputError(path, "is in sparse form; save the file with every value", number)
         row = re.sub(r"%[^']*$", "", line).rstrip() if "%" in line else line
-        yield number, next(csv.reader([row], quotechar="'", skipinitialspace=True))
+        cells = next(csv.reader([row], quotechar="'", skipinitialspace=True))
+        if len(cells) < len(names) or any(cells[len(names) :]):
+            raise InputError(path, f"has {len(cells)} cells, and not {len(names)}", number)
+        rows[number] = pa.array(cells[: len(names)], pa.string())
+        CELLS.check(len(rows) * len(names), path)
+    if not rows:
+        raise InputError(path, "has a header, but no row")
+    flat = pa.concat_arrays(list(rows.values()))
+    places = np.arange(len(flat)).reshape(len(rows), -1).T
+    return Cells(path, names, [pa.chunked_array([flat.take(x)]) for x in places], np.array([*rows]))
 
 
 def _edges(hierarchy: str) -> pd.DataFrame:

@@ -1,6 +1,7 @@
-"""CAFA's prediction format: protein, term and score on each line."""
+"""Another tool's scores: CAFA's lines of protein, term and score, or any table that has them."""
 
-from collections.abc import Iterator
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,30 +11,83 @@ import pyarrow.compute as pc
 
 from ontotail.errors import InputError
 from ontotail.formats.fasta import accession
-from ontotail.formats.files import first_line
-from ontotail.formats.lines import field, line_blocks
+from ontotail.formats.gaf import recoded
+from ontotail.formats.identifiers import ID_HEADERS, TERM_HEADERS
+from ontotail.formats.layout import NUMBER, column_named
+from ontotail.formats.reader import Table, open_table
+from ontotail.formats.roles import is_unnamed
 
-_NOT_DATA = r"(AUTHOR|MODEL|KEYWORDS|ACCURACY|END)(\s|$)|#|\S+\s+\S+\s+(?i:score)(\s|$)"
-_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_KEYWORD = r"^(AUTHOR|MODEL|KEYWORDS|ACCURACY|END)(\s|$)"
+_NAMES = {"id": ID_HEADERS, "term": TERM_HEADERS, "score": ("confidence", "probability", "prob")}
 
 
 def read_predictions(path: Path) -> pd.DataFrame:
-    """Columns id, label and score. Further fields on a line are ignored, as CAFA's tools do."""
-    first_line(path)
-    rows = pa.concat_tables(_blocks(path)).to_pandas()
-    return rows.assign(id=rows["id"].map(accession).astype("category"))
+    """Columns id, label and score. Further cells on a line are ignored, as CAFA's tools do."""
+    table = open_table(path, _NAMES, _is_data)
+    places = _places(table) if table.layout.header else [0, 1, 2]
+    if not table.layout.header:
+        rows = [cells for cells in table.sample if not re.match(_KEYWORD, cells[0])]
+        separator = table.layout.separator if all(len(cells) > 2 for cells in rows) else " "
+        names = [str(place + 1) for place in range(max(map(len, rows), default=0) + 3)]
+        layout = replace(table.layout, separator=separator, names=names)
+        table = replace(table, layout=layout, fewest_cells=1, open_ended=True)
+    parts = [pa.table(_checked(table, *block)) for block in table.blocks(places, pa.string())]
+    if not parts:
+        raise InputError(path, "holds no score")
+    scores = pa.concat_tables(parts).to_pandas()
+    return scores.assign(
+        id=recoded(scores["id"], lambda ids: ids.map(accession)),
+        label=recoded(scores["label"], lambda terms: terms.str.strip()),
+    )
 
 
-def _blocks(path: Path) -> Iterator[pa.Table]:
-    for numbers, lines in line_blocks(path, _NOT_DATA):
-        fields = pc.ascii_split_whitespace(pc.ascii_ltrim_whitespace(lines))
-        ids, labels, typed = (field(fields, place) for place in range(3))
-        if not (is_number := np.asarray(pc.match_substring_regex(typed, _NUMBER))).all():
-            cause = "is not a protein, a term and a score, parted by tabs or spaces"
-            raise InputError(path, cause, int(numbers[is_number.argmin()]))
-        scores = np.asarray(typed.cast(pa.float64()))
-        if (beyond := (scores < 0) | (scores > 1)).any():
-            cause = f"the score {scores[beyond][0]:g} is not between 0 and 1"
-            raise InputError(path, cause, int(numbers[beyond][0]))
-        columns = ids.dictionary_encode(), labels.dictionary_encode(), scores
-        yield pa.table(dict(zip(("id", "label", "score"), columns, strict=True)))
+def _is_data(cells: list[str]) -> bool:
+    numbers = [cell for cell in cells[2:] if re.fullmatch(f"{NUMBER}|nan", cell)]
+    return bool(numbers or re.match(_KEYWORD, cells[0]))
+
+
+def _places(table: Table) -> list[int]:
+    """Of the id, the term and the score: by header, or else by what the first rows hold."""
+    free = [place for place, name in enumerate(table.names) if not is_unnamed(name)]
+    free = free if len(free) > 2 else list(range(len(table.names)))
+    looks = {"score": r"[01]?[.,]\d+|[01]|\d.*[eE]-\d+", "term": r"[A-Za-z]+:\d.*", "id": r"\S+"}
+    places = {}
+    for role, pattern in looks.items():
+        named = [at for at in free if column_named(table.names[at], _NAMES) == role]
+        alike = [
+            place
+            for place in free
+            if all(re.fullmatch(pattern, cells[place]) for cells in table.sample if cells[place:])
+        ]
+        found = (
+            [at for at in named if at in alike] or named or (free[:1] if role == "id" else alike)
+        )
+        if len(found) != 1:
+            cause = f"has {len(found) or 'no'} columns that could be the {role}; name one {role!r}"
+            raise InputError(table.path, f"{cause}. Its headers are {table.listed()}")
+        free.remove(found[0])
+        places[role] = found[0]
+    return [places["id"], places["term"], places["score"]]
+
+
+def _checked(table: Table, lines: np.ndarray, columns: list[pa.Array]) -> dict[str, object]:
+    ids, labels, typed = (column.cast(pa.string()).fill_null("") for column in columns)
+    ids = ids.dictionary_encode()
+    if pc.any(keywords := pc.match_substring_regex(ids.dictionary, _KEYWORD)).as_py():
+        wanted = ~np.asarray(keywords.take(ids.indices))
+        lines, (ids, labels, typed) = (
+            lines[wanted],
+            (x.filter(wanted) for x in (ids, labels, typed)),
+        )
+    if table.layout.separator in ("\t", ";"):
+        typed = pc.replace_substring(typed, ",", ".")
+    typed = pc.ascii_trim_whitespace(typed)
+    is_number = np.asarray(pc.match_substring_regex(typed, f"^{NUMBER.replace(',', '')}$"))
+    if not is_number.all():
+        cause = "is not a protein, a term and a score"
+        raise InputError(table.path, cause, int(lines[is_number.argmin()]))
+    scores = np.asarray(typed.cast(pa.float64()))
+    if (beyond := (scores < 0) | (scores > 1)).any():
+        cause = f"the score {scores[beyond][0]:g} is not between 0 and 1"
+        raise InputError(table.path, cause, int(lines[beyond][0]))
+    return {"id": ids, "label": labels.dictionary_encode(), "score": scores}

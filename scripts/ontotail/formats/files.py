@@ -43,6 +43,11 @@ def starts_with(path: Path, *signatures: bytes) -> bool:
         return file.read(8).startswith(signatures)
 
 
+def is_binary(path: Path) -> bool:
+    """Whether it is Parquet, a zip archive (.xlsx or .npz) or HDF5."""
+    return starts_with(path, b"PAR1", b"PK\3\4", b"\x89HDF")
+
+
 def read_line(text: TextIO, path: Path) -> str:
     """The next line, which is refused before it can fill the memory."""
     line = text.readline(LINE.most + 1)

@@ -1,58 +1,62 @@
-"""GO annotation files: GAF 2.1 and 2.2."""
+"""GO's annotation files: GAF 2.1 and 2.2, and GPAD 1.1 and 2.0."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from ontotail.errors import InputError
-from ontotail.formats.files import first_line
-from ontotail.formats.lines import field, line_blocks
+from ontotail.formats.files import first_line, is_binary
+from ontotail.formats.reader import Table, open_table
 
-_REQUIRED_COLUMNS = 15
-_COLUMNS = {
-    "id": 1,
-    "qualifier": 3,
-    "term": 4,
-    "citation": 5,
-    "evidence": 6,
-    "type": 11,
-    "taxon": 12,
-    "date": 13,
-    "product": 16,
+# The numbers of the ECO terms that GO's files give for each evidence code.
+_ECO_NUMBERS = (
+    "EXP 269, IDA 314, IPI 353, IMP 315, IGI 316, IEP 270, HTP 6056, HDA 7005, HMP 7001, HGI 7003, "
+    "HEP 7007, IBA 318, IBD 319, IKR 320, IRD 321, ISS 250, ISO 266, ISA 247, ISM 255, IGC 317, "
+    "RCA 245, TAS 304, NAS 303, IC 305, ND 307, IEA 501 7669 203 256 265 322 323 363 364 366 7322"
+)
+ECO = {
+    f"ECO:{number:0>7}": code
+    for code, *numbers in map(str.split, _ECO_NUMBERS.split(","))
+    for number in numbers
 }
-_PARTS = {"taxon": r"(\d+)", "product": r"^UniProtKB:(\w+)"}
+EVIDENCE_CODES = frozenset(ECO.values())
+
+# The columns, counted from 0.
+_GAF = {"id": 1, "symbol": 2, "qualifier": 3, "term": 4, "citation": 5, "evidence": 6}
+_GAF |= {"synonyms": 10, "type": 11, "taxon": 12, "date": 13, "product": 16}
+_GPAD = {"id": 1, "qualifier": 2, "term": 3, "citation": 4, "evidence": 5, "date": 8}
+_GPAD_2 = _GPAD | {"id": 0, "qualifier": 1}
 
 
-def is_gaf(path: Path) -> bool:
-    fields = [cell.strip(' "') for cell in first_line(path)[1].split("\t")]
-    return fields[0].startswith("!") or (len(fields) > 8 and fields[4].upper().startswith("GO:"))
-
-
-def read_gaf(path: Path) -> pd.DataFrame:
-    """One row an annotation: its `_COLUMNS` as categories, indexed by line number.
+def read_gaf(path: Path) -> pd.DataFrame | None:
+    """One row an annotation, as categories by line number. None if it is neither GAF nor GPAD.
 
     `product` is the UniProt accession in column 17, where model-organism databases put it.
     """
-    table = pa.concat_tables(_blocks(path)).to_pandas().set_index("line")
-    for name, column in table.items():
-        # A spreadsheet or R may have put quotes around a field.
-        values = column.cat.categories.str.strip(' "')
-        if name in _PARTS:
-            values = values.str.extract(_PARTS[name], expand=False)
-        codes, distinct = pd.factorize(values)
-        table[name] = pd.Categorical.from_codes(codes[column.cat.codes], distinct)
-    return table
+    if is_binary(path):
+        return None
+    declared = first_line(path)[1].lstrip('" ').lower()
+    table = open_table(path, {}, lambda cells: True)
+    first = [*next(iter(table.sample), []), *[""] * 15]
+    if re.fullmatch(r"\w+:\d+", first[3]) and first[5].startswith("ECO:"):
+        return _with_width(table, 9, 12).read(_GPAD_2 if ":" in first[0] else _GPAD)
+    like_gaf = re.fullmatch(r"\w+:\d+", first[4]) and first[6].upper() in EVIDENCE_CODES
+    if not (declared.startswith("!gaf") or (like_gaf and len(table.sample[0]) >= 15)):
+        return None
+    rows = _with_width(table, 15, 17).read(_GAF)
+    return rows.assign(
+        product=recoded(rows["product"], lambda x: x.str.extract(r"^UniProtKB:(\w+)", expand=False))
+    )
 
 
-def _blocks(path: Path) -> Iterator[pa.Table]:
-    for numbers, lines in line_blocks(path, skipped='"?!'):
-        fields = pc.split_pattern(lines, "\t")
-        if (short := (counts := np.diff(fields.offsets)) < _REQUIRED_COLUMNS).any():
-            cause = f"has {counts[short][0]} tab-separated columns; a GAF row has 15 to 17"
-            raise InputError(path, cause, int(numbers[short][0]))
-        columns = {name: field(fields, n).dictionary_encode() for name, n in _COLUMNS.items()}
-        yield pa.table({"line": numbers, **columns})
+def recoded(column: pd.Series, change: Callable[[pd.Index], pd.Index]) -> pd.Categorical:
+    """Apply `change` to each distinct value of a column of categories."""
+    codes, distinct = pd.factorize(change(column.cat.categories))
+    return pd.Categorical.from_codes(codes[column.cat.codes], distinct)
+
+
+def _with_width(table: Table, fewest: int, most: int) -> Table:
+    layout = replace(table.layout, names=[str(place + 1) for place in range(most)])
+    return replace(table, layout=layout, fewest_cells=fewest, open_ended=True)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 Names = Mapping[str, Collection[str]]  # for each role, its other headers in `plain_header`'s form
@@ -38,11 +38,24 @@ def split_line(line: str, separator: str) -> list[str]:
     """One line's stripped cells. Quotation marks that do not enclose a cell are kept as text."""
     if separator == " ":
         line = line.replace("\t", " ").strip()
+    if '"' not in line:
+        return line.split() if separator == " " else [x.strip() for x in line.split(separator)]
     try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+        return next(strict_rows([line], separator))
     except csv.Error:
-        cells = line.split(separator)
-    return [cell.strip() for cell in cells]
+        return split_literally(line, separator)
+
+
+def strict_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """R's `write.table` escapes a quotation mark with a backslash, where others double it."""
+    undone = (re.sub(rf'\\"(?![{separator}]|$)', '""', line) for line in lines)
+    reader = csv.reader(undone, delimiter=separator, skipinitialspace=True, strict=True)
+    return ([cell.strip() for cell in cells] for cells in reader)
+
+
+def split_literally(line: str, separator: str) -> list[str]:
+    """At every separator, even one between quotation marks."""
+    return [re.sub(r'^"(.*)"$', r"\1", cell.strip()) for cell in line.split(separator)]
 
 
 def is_remark(cells: Sequence[str]) -> bool:
@@ -53,13 +66,15 @@ def is_remark(cells: Sequence[str]) -> bool:
     return (not first or first[0] == "#") and not any(cells[1:])
 
 
-def find_layout(lines: list[str], names: Names, is_data: IsData | None) -> Layout:
-    """A table has no header only if `is_data` says so of its first row."""
+def find_layout(lines: list[str], names: Names, is_data: IsData | None) -> Layout | None:
+    """A table has no header only if `is_data` says so of its first row. None if it is no table."""
     separator = _separator([line for line in lines if not re.match(r'\s*$|"?(!|##|# )', line)])
     split = [split_line(line, separator) for line in lines]
     rows = {at: cells for at, cells in enumerate(split) if not is_remark(cells)}
     first_row = next((at for at, cells in rows.items() if is_data and is_data(cells)), len(lines))
     at = _header_line(split[:first_row], rows, names, separator)
+    if at is None and first_row == len(lines) and rows:
+        return None
     if at is None:
         width = max((len(_trimmed(cells)) for cells in rows.values()), default=0)
         return Layout(separator, [str(place + 1) for place in range(width)], "", first_row)

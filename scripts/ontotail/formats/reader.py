@@ -6,12 +6,13 @@ number. Messages quote no cell of a row, since a row may be a patient's.
 
 from __future__ import annotations
 
-import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -19,10 +20,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet as pq
 
 from ontotail.errors import InputError
+from ontotail.formats.delimited import Block, Rows
 from ontotail.formats.files import first_line, open_text, read_line, starts_with
 from ontotail.formats.layout import (
     IsData,
@@ -34,15 +35,12 @@ from ontotail.formats.layout import (
     split_line,
 )
 from ontotail.formats.workbooks import is_workbook, sheet_as_text
-from ontotail.limits import COLUMNS, LINES, LINES_ABOVE
+from ontotail.limits import CELLS, COLUMNS, LINES, LINES_ABOVE, Limit
 
-_BLOCK = 4_000_000  # characters
 _BATCH = 1_000_000  # rows
-_LINES_IN_A_CELL = 1000
 _CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 
-Block = tuple[np.ndarray, list[pa.Array]]  # each row's line number, and the columns
-Chosen = Mapping[str, str]  # data.columns: for a role, the header that the user has named
+Chosen = Mapping[str, str | int]  # data.columns: for a role, a column's header or number
 
 
 def read_batches(
@@ -64,34 +62,32 @@ def open_table(path: Path, names: Names, is_data: IsData | None = None) -> Table
     if starts_with(path, b"PAR1"):
         with _parquet(path) as file:
             headers = [re.sub(r"^__index_level_\d+__$", "", x) for x in file.schema_arrow.names]
+        COLUMNS.check(len(headers), path)
         return Table(path, Layout("", headers, "Parquet", 0), [], len(headers))
-    if (sheet := sheet_as_text(path) if is_workbook(path) else None) is None:
+    if not (workbook := is_workbook(path)):
         first_line(path)
     lines: list[str] = []
-    with _text(path, sheet) as text:
+    with _text(path) as text:
         # Enough rows to show the layout, however many comments are above them.
         rows = size = 0
         while (rows < 5 or (rows < 200 and size < 200_000)) and (line := read_line(text, path)):
             lines.append(line)
             LINES_ABOVE.check(len(lines) - rows, path)
-            COLUMNS.check(max(map(line.count, "\t,;")) // 2, path, len(lines))
             if line.strip() and not line.startswith(("!", "# ", "##")):
                 rows, size = rows + 1, size + len(line)
-    layout = find_layout(lines, names, is_data)
+    if (layout := find_layout(lines, names, is_data)) is None:
+        raise InputError(path, "is not a table parted by tabs, commas or semicolons")
     COLUMNS.check(len(layout.names), path)
-    head = (split_line(line, layout.separator) for line in lines[layout.start :])
-    sample = [cells for cells in head if not is_remark(cells)]
-    return Table(path, layout, sample, 1 if sheet else len(layout.names), sheet=sheet)
+    return Table(path, layout, lines[layout.start :], 1 if workbook else len(layout.names))
 
 
 @dataclass(frozen=True)
 class Table:
     path: Path
     layout: Layout
-    sample: list[list[str]]  # the first rows of a text file
+    head: list[str]  # the first lines below the header
     fewest_cells: int  # a row with fewer is refused; other short rows are filled with empty cells
     open_ended: bool = False  # whether cells beyond the last column are joined to it, or refused
-    sheet: str | None = None  # a workbook's cells, as tab-separated text
 
     @property
     def names(self) -> list[str]:
@@ -101,17 +97,44 @@ class Table:
     def is_parquet(self) -> bool:
         return not self.layout.separator
 
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first rows."""
+        if self.is_parquet:
+            with _parquet(self.path) as file:
+                columns = (x.columns for x in islice(file.iter_batches(200), 1))
+                texts = [_categories(pa.chunked_array([x])) for x in next(columns, [])]
+            return [list(row) for row in zip(*texts, strict=True)]
+        rows = (split_line(line, self.layout.separator) for line in self.head)
+        return [cells for cells in rows if not is_remark(cells)]
+
+    def is_called(self, place: int, *given: str | int) -> bool:
+        """Whether the user has given this column's header, or its number from 1."""
+        own = {self.names[place].lower(), str(place + 1)} - {""}
+        return any(str(name).strip().lstrip("#").lower() in own for name in given)
+
+    def chosen_places(self, chosen: Chosen | None) -> dict[str, int]:
+        """The columns that data.columns names. They must exist."""
+        places = {}
+        for role, name in (chosen or {}).items():
+            found = [at for at in range(len(self.names)) if self.is_called(at, name)]
+            if role != "ignore" and not found:
+                cause = f"has no column {name!r}, which data.columns.{role} names"
+                raise InputError(self.path, f"{cause}; it has {self.listed()}")
+            if role != "ignore":
+                places[role] = min(found, key=lambda place: self.names[place] != name)
+        return places
+
     def places(
         self, required: Names, optional: Names | None = None, chosen: Chosen | None = None
     ) -> dict[str, int]:
-        """The column of each role, by its header."""
+        """The column of each role, by its header: the one `chosen`, if this table has it."""
         names = {**required, **(optional or {})}
         roles = [column_named(name, names) for name in self.names]
         places = {}
         for role in names:
-            found = [
-                place for place, name in enumerate(self.names) if name == (chosen or {}).get(role)
-            ]
+            given = (chosen or {}).get(role, "")
+            found = [place for place in range(len(roles)) if self.is_called(place, given)]
             found = found or [place for place, named in enumerate(roles) if named == role]
             if len(found) > 1:
                 raise self.ambiguous(role, found)
@@ -134,12 +157,19 @@ class Table:
 
     def read(self, places: Mapping[str, int]) -> pd.DataFrame:
         """All `batches` as one."""
-        return self._frame(places, list(self.blocks(list(places.values()), _CATEGORIES)))
+        limit = LINES if len(places) < 20 else CELLS
+        return self._frame(places, list(self.blocks(list(places.values()), _CATEGORIES, limit)))
+
+    def data_frame(self) -> pd.DataFrame:
+        """A Parquet file with its own types, and any index that pandas stored in it."""
+        with _parquet(self.path) as file:
+            self._check(CELLS, file.metadata.num_rows)
+            return file.read(use_pandas_metadata=True).to_pandas()
 
     def batches(self, places: Mapping[str, int]) -> Iterator[pd.DataFrame]:
         """The columns at `places`, as categories of stripped text, indexed by line number."""
         held: list[Block] = []
-        for block in self.blocks(list(places.values()), _CATEGORIES):
+        for block in self.blocks(list(places.values()), _CATEGORIES, limit=None):
             held.append(block)
             if sum(len(lines) for lines, _ in held) >= _BATCH:
                 yield self._frame(places, held)
@@ -147,136 +177,36 @@ class Table:
         if held:
             yield self._frame(places, held)
 
-    def blocks(self, places: Sequence[int], kind: pa.DataType) -> Iterator[Block]:
+    def blocks(
+        self, places: Sequence[int], kind: pa.DataType, limit: Limit | None = LINES
+    ) -> Iterator[Block]:
         """Text comes as `kind`, not yet stripped. Parquet keeps its types, and numbers its rows."""
-        line = self.layout.start + 1
         if self.is_parquet:
             with _parquet(self.path) as file:
-                wanted = [file.schema_arrow.names[place] for place in places]
+                self._check(limit, file.metadata.num_rows)
+                wanted, row = [file.schema_arrow.names[place] for place in places], 1
                 for batch in file.iter_batches(_BATCH, columns=wanted):
-                    yield np.arange(len(batch)) + line, [batch[name] for name in wanted]
-                    line += len(batch)
+                    yield np.arange(len(batch)) + row, [batch[name] for name in wanted]
+                    row += len(batch)
             return
-        size = max(_BLOCK, 2000 * len(self.names))  # each column of a block has a fixed cost
-        with _text(self.path, self.sheet) as text:
-            for _ in range(self.layout.start):
-                text.readline()
-            while block := text.read(size) + read_line(text, self.path):
-                block += "\n" * (block[-1] != "\n")
-                count, (offsets, columns) = self._regular(block, places, kind) or self._irregular(
-                    block.split("\n")[:-1], text, line, places, kind
-                )
-                LINES.check(line + count - 1, self.path)
-                if len(offsets):
-                    yield offsets + line, columns
-                line += count
+        with _text(self.path) as text:
+            rows = Rows(self.path, self.layout, self.fewest_cells, self.open_ended, places, kind)
+            for lines, columns in rows.blocks(text):
+                # A file that is on its way to the limit is measured before it fills the memory.
+                if limit and 50 * self._size(limit, lines[-1]) > limit.most:
+                    with _text(self.path) as again:
+                        count = 0
+                        while part := again.read(4_000_000):
+                            self._check(limit, (count := count + part.count("\n")) - 1)
+                    limit = None
+                yield lines, columns
 
-    def _regular(
-        self, block: str, places: Sequence[int], kind: pa.DataType
-    ) -> tuple[int, Block] | None:
-        """Arrow splits a block whose lines are one row each, all as wide. Otherwise None."""
-        separator, width = self.layout.separator, len(self.names)
-        if self.layout.header and self.layout.header in block:
-            return None
-        if separator == " " and (block[0] == " " or re.search(r"  |\t|\n | \n", block)):
-            return None
-        # Arrow lets a quotation mark stay open, so each must be seen to close within its cell.
-        cell = rf'"(?:[^"\n]|"")*"| *(?:[^ "\n{separator}][^\n{separator}]*)?'
-        well_formed = rf"^(?:(?:{cell})[\n{separator}])*$"
-        if '"' in block and not pc.match_substring_regex(block, well_formed).as_py():
-            return None
-        cells = len(split_line(block[: block.index("\n")], separator))
-        if cells < max(self.fewest_cells, max(places) + 1):
-            return None
-        data, names = block.encode(), [str(place) for place in range(cells)]
-        wanted = [*dict.fromkeys(names[place] for place in places), *names[width:]]
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(data) + 1, column_names=names
-                ),
-                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(wanted, kind), include_columns=wanted
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        letters = np.frombuffer(data, np.uint8)
-        ends = np.flatnonzero(letters == ord("\n"))
-        if len(ends) != len(table) or any(
-            table[x].unique().to_pylist() != [""] for x in names[width:]
-        ):
-            return None
-        starts = np.r_[0, ends[:-1] + 1]
-        first = letters[starts + (letters[starts] == ord('"'))]
-        is_row = ~np.isin(first, list(f'#!" \n{separator}'.encode()))
-        for at in np.flatnonzero(~is_row):
-            is_row[at] = not is_remark(split_line(data[starts[at] : ends[at]].decode(), separator))
-        table = table if is_row.all() else table.filter(is_row)
-        columns = [table[names[place]].combine_chunks() for place in places]
-        return len(ends), (np.flatnonzero(is_row), columns)
+    def _size(self, limit: Limit, rows: int) -> int:
+        return int(rows) * (len(self.names) if limit is CELLS else 1)
 
-    def _irregular(
-        self, lines: list[str], rest: TextIO, start: int, places: Sequence[int], kind: pa.DataType
-    ) -> tuple[int, Block]:
-        """A line at a time: rows of any width, comments, cells of several lines, and faults."""
-        separator, width = self.layout.separator, len(self.names)
-        header = split_line(self.layout.header, separator)
-        offsets, flat, at = [], [], 0
-        while at < len(lines):
-            cells, used = split_line(lines[at].lstrip("\ufeff"), separator), 1
-            if not is_remark(cells) and cells != header:
-                if '"' in lines[at]:
-                    cells, used = self._quoted(lines, at, rest, start + at) or (cells, 1)
-                if self.open_ended:
-                    cells[width - 1 :] = [";".join(cells[width - 1 :])]
-                if len(cells) < self.fewest_cells or any(cells[width:]):
-                    cause = f"has {len(cells)} cells, and not {width}"
-                    hint = f"; quote any cell that holds {separator!r}" * (len(cells) > width)
-                    raise InputError(self.path, cause + hint, start + at)
-                offsets.append(at)
-                flat += cells[:width] + [""] * (width - len(cells))
-            at += used
-        every = pa.array(flat, pa.string())
-        columns = [every.take(np.arange(place, len(flat), width)).cast(kind) for place in places]
-        return at, (np.array(offsets, int), columns)
-
-    def _quoted(
-        self, lines: list[str], at: int, rest: TextIO, number: int
-    ) -> tuple[list[str], int] | None:
-        """The row that starts at `lines[at]`, and how many lines it takes.
-
-        None if its quotation marks are only text, as they may be between tabs.
-        """
-        separator = self.layout.separator
-
-        def onward() -> Iterator[str]:
-            for place in range(at, at + _LINES_IN_A_CELL):
-                if place == len(lines):
-                    if not (line := read_line(rest, self.path)):
-                        return
-                    lines.append(line.rstrip("\n"))
-                yield lines[place].strip(" ") + "\n"
-
-        reader = csv.reader(onward(), delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-            # Two stray marks would join whole rows into one cell.
-            rows = sum(
-                line.count(separator) >= len(self.names) - 1
-                for line in lines[at : at + reader.line_num]
-            )
-            if reader.line_num == 1:
-                return None
-            if rows < 2:
-                return cells, reader.line_num
-        except csv.Error:
-            pass
-        if separator != "\t":
-            raise InputError(self.path, "a quotation mark is out of place", number)
-        return None
+    def _check(self, limit: Limit | None, rows: int) -> None:
+        if limit:
+            limit.check(self._size(limit, rows), self.path)
 
     def _frame(self, places: Mapping[str, int], blocks: list[Block]) -> pd.DataFrame:
         lines = np.concatenate([np.empty(0, int), *(lines for lines, _ in blocks)])
@@ -303,8 +233,8 @@ def _categories(column: pa.ChunkedArray) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, distinct.dictionary.to_pandas(), validate=False)
 
 
-def _text(path: Path, sheet: str | None) -> AbstractContextManager[TextIO]:
-    return open_text(path) if sheet is None else io.StringIO(sheet)
+def _text(path: Path) -> AbstractContextManager[TextIO]:
+    return io.StringIO(sheet_as_text(path)) if is_workbook(path) else open_text(path)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import datetime
 import io
 import warnings
 import zipfile
+from functools import lru_cache
 from pathlib import Path
 
 from ontotail.errors import InputError
@@ -21,6 +22,12 @@ def is_workbook(path: Path) -> bool:
 
 def sheet_as_text(path: Path) -> str:
     """The one visible sheet that has cells, as tab-separated text with a line for each row."""
+    status = path.stat()
+    return _converted(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1)  # a table is opened several times, and openpyxl is slow
+def _converted(path: Path, *version: int) -> str:
     import openpyxl
 
     sheets = {}

@@ -1,29 +1,26 @@
-"""The rows of an annotation file that can become labels."""
+"""Filtering an annotation file to the rows that can become labels, and counting the others."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ontotail.errors import InputError, OntotailError
-from ontotail.formats.fasta import accession
-from ontotail.formats.gaf import is_gaf, read_gaf
-from ontotail.formats.user_tables import read_table
+from ontotail.errors import InputError, check_match
+from ontotail.formats.annotations import NEGATION, read_annotations
+from ontotail.formats.gaf import ECO, recoded
+from ontotail.formats.identifiers import MISSING, TermFinder, match_ids
+from ontotail.formats.reader import Chosen
 from ontotail.ontology import Ontology
-from ontotail.tasks.summary import Summary
+from ontotail.tasks.summary import Summary, file_rows
 
-TERM_HEADERS = (
-    *("terms", "termid", "label", "labels", "class", "classes"),
-    *("go", "goid", "goterm", "geneontologyids", "hpo", "hpoid", "doid"),
-)
-
-Keep: TypeAlias = Callable[
-    [pd.DataFrame, pd.Series | np.ndarray, str], pd.DataFrame
-]  # `Summary.keep` for one item
+# `Summary.keep` for one item
+Keep: TypeAlias = Callable[[pd.DataFrame, pd.Series | np.ndarray, str], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -31,113 +28,151 @@ class RowFilter:
     obo: Path
     ontology: Ontology
     retired: dict[str, str | None]
-    evidence: Collection[str]
+    evidence: Collection[str] | None  # the codes to keep; None keeps every row
     summary: Summary
     needs: str = "sequence"  # what an id must have, to be used
+    columns: Chosen | None = None  # data.columns
+    min_match: float = 0.5
+
+    @cached_property
+    def finder(self) -> TermFinder:
+        return TermFinder(self.ontology, self.retired)
 
     def usable(self, path: Path, source: Path, ids: pd.Index, item: str) -> pd.DataFrame:
         """The file's columns, with `id` among the `ids` of `source`, and `label` in the ontology.
 
-        The other rows are counted under `item`.
+        A cell with several terms gives a row for each. The other rows are counted under `item`.
         """
-        if is_gaf(path):
-            return self._filtered(read_gaf(path), path, source, ids, item)
-        table = _read_pairs(path)
-        return self.checked(
-            table.assign(id=table["id"].astype("category").map(accession)), path, source, ids, item
-        )
+        rows = read_annotations(path, self.finder, ids, self.columns)
+        return self.checked(rows, path, source, ids, item)
 
     def checked(
-        self, table: pd.DataFrame, path: Path, source: Path, ids: pd.Index, item: str
-    ) -> pd.DataFrame:
-        """`usable`, for a table of id and term. A cell's several terms count as a row each."""
-        for separators in (r"\s*[,;|@][\s,;|@]*", r"\s+"):  # a term's own id may hold either
-            whole = table["term"].isin(self.ontology.terms.index)
-            pieces = table.loc[~whole, "term"].str.strip(",;|@ ").str.split(separators, regex=True)
-            several = table[~whole].assign(term=pieces).explode("term").astype({"term": str})
-            table = pd.concat([table[whole], several]).sort_index(kind="stable")
-        return self._filtered(table, path, source, ids, item)
-
-    def counted(self, rows: pd.DataFrame, item: str) -> pd.DataFrame:
-        first = ~rows.duplicated(["id", "label"])
-        distinct = self.summary.keep(item, rows, first, "repeats an id and term")
-        self.summary.add(item, "kept", len(distinct))
-        return distinct
-
-    def _filtered(
         self, rows: pd.DataFrame, path: Path, source: Path, ids: pd.Index, item: str
     ) -> pd.DataFrame:
+        """`usable`, for rows that are already read: `id`, `term`, and any others of a GAF's."""
         self.summary.add(item, "read", len(rows))
         if rows.empty:
             raise InputError(path, "holds no annotation")
         keep = partial(self.summary.keep, item)
-        rows = _asserted(rows, self.evidence, keep)
-        if rows.empty:
-            codes = ", ".join(self.evidence)
-            raise InputError(path, f"no row is left by NOT and labels.evidence ({codes})")
-        example = rows.iloc[0]
-        rows = _among(rows, ids, self.needs, keep)
-        if rows.empty:
-            raise _disjoint("ids", source, ids[0], path, example["id"])
-        rows = _with_current_term(rows, self.ontology, self.retired, keep)
-        if rows.empty:
-            raise _disjoint("terms", self.obo, self.ontology.terms.index[0], path, example["term"])
-        self.summary.add(
-            item, "changed", rows["moved"].sum(), "alt_id or replaced_by mapped to the current term"
-        )
+        text = [name for name in ("id", "term", "evidence", "qualifier", "taxon") if name in rows]
+        rows = self._asserted(rows.astype(dict.fromkeys(text, "category")), path, keep)
+        rows = self._with_known_id(rows, path, source, ids, keep)
+        rows = self._with_current_term(rows, path, keep)
+        moved = "alt_id or replaced_by mapped to the current term"
+        self.summary.add(item, "changed", rows["moved"].sum(), moved)
+        if "taxon" in rows:
+            rows["taxon"] = recoded(
+                rows["taxon"], lambda taxa: taxa.astype(str).str.extract(r"(\d+)", expand=False)
+            )
         return rows if "citation" in rows else rows.assign(citation="")
 
+    def counted(self, rows: pd.DataFrame, item: str) -> pd.DataFrame:
+        """Each pair of id and label once. This closes the account of `item`."""
+        first = ~rows.duplicated(["id", "label"])
+        distinct = self.summary.keep(item, rows, first, "repeats an id and term")
+        self.summary.close(item, file_rows(distinct))
+        return distinct
 
-def _disjoint(kind: str, path: Path, first: str, annotations: Path, second: str) -> Exception:
-    return OntotailError(
-        f"{path} and {annotations} share no {kind}: "
-        f"the first has ids like {first}, the second like {second}"
-    )
+    def _asserted(self, rows: pd.DataFrame, path: Path, keep: Keep) -> pd.DataFrame:
+        """The rows that state a term, with evidence of a wanted kind."""
+        if "value" in rows:
+            rows = keep(rows, rows["value"] != "unknown", "a label is unknown")
+            rows = keep(rows, rows["value"] != "0", "its value is 0")
+        blank = _where(
+            rows["term"], lambda x: x.lower() in MISSING and x not in self.finder.current
+        )
+        if blank.all():
+            raise InputError(path, "holds no annotation")
+        if blank.any():
+            rows = keep(rows, ~blank, "has no term")
+        if "qualifier" in rows:
+            negated = _where(rows["qualifier"], re.compile(NEGATION, re.IGNORECASE).search)
+            rows = keep(rows, ~negated, "NOT qualifier")
+        if "evidence" in rows and self.evidence is not None:
+            rows = keep(rows, self._accepted(rows, path), "evidence code not in labels.evidence")
+        if rows.empty:
+            codes = ", ".join(self.evidence or ())
+            raise InputError(path, f"no row is left by NOT and labels.evidence ({codes})")
+        return rows
+
+    def _accepted(self, rows: pd.DataFrame, path: Path) -> np.ndarray:
+        """A cell may list several codes. One is enough, if they are all about one term."""
+
+        def wanted(cell: str) -> list[bool]:
+            codes = re.findall(r"ECO:\d+|(?:^|(?<=[,;|])) ?[A-Z]+", cell.upper().replace("_", ":"))
+            return [ECO.get(code, code.strip()) in (self.evidence or ()) for code in codes]
+
+        accepted = _where(rows["evidence"], lambda cell: any(wanted(cell)))
+        mixed = rows.loc[accepted & ~_where(rows["evidence"], lambda x: all(wanted(x))), "term"]
+        if len(mixed) and (several := _where(mixed, lambda x: self.finder.in_cell(x)[1:])).any():
+            cause = "has several terms and several evidence codes; give each term a row of its own"
+            raise InputError(path, cause, int(mixed.index[several.argmax()]))
+        return accepted
+
+    def _with_known_id(
+        self, rows: pd.DataFrame, path: Path, source: Path, known: pd.Index, keep: Keep
+    ) -> pd.DataFrame:
+        places = id_places(rows["id"], known)
+        if "product" in rows:  # column 17 of a complex could name one of its subunits
+            other = (places < 0) & _where(
+                rows["type"], re.compile(r"(?i)complex|(?<!^m)rna").search
+            )
+            rows, places = keep(rows, ~other, "a complex or an RNA"), places[~other]
+            places = np.where(places >= 0, places, id_places(rows["product"], known))
+            if 2 * (places >= 0).sum() < len(places):
+                places = _by_other_names(rows, places, known)
+        share = (places >= 0).sum() / max(len(places), 1)
+        unmatched = rows["id"][places < 0][:10_000].unique()
+        check_match("ids", share, self.min_match, (path, unmatched), (source, known))
+        rows = keep(rows, places >= 0, f"id has no {self.needs}")
+        return rows.assign(id=known.array.take(places[places >= 0]))
+
+    def _with_current_term(self, rows: pd.DataFrame, path: Path, keep: Keep) -> pd.DataFrame:
+        """A row for each term of a cell. `moved` marks the terms that were retired."""
+        cell_of_row, cells = pd.factorize(rows["term"])
+        lists = [self.finder.in_cell(cell, bare=True) or [cell] for cell in cells.tolist()]
+        term_of_part, terms = pd.factorize(pd.Series(list(chain(*lists)), dtype=str))
+        sizes = np.fromiter(map(len, lists), int)
+        parts = cell_of_row
+        if sizes.max() > 1:
+            row = np.repeat(np.arange(len(rows)), sizes[cell_of_row])
+            within = np.arange(len(row)) - np.searchsorted(row, row)
+            parts = (sizes.cumsum() - sizes)[cell_of_row[row]] + within
+            rows = rows.iloc[row].assign(file_row=row)
+        term = term_of_part[parts]
+        labels = pd.Index([self.finder.current.get(x) for x in terms.tolist()], dtype=str)
+        defined = np.array([x in self.finder.current for x in terms.tolist()])
+        rows = rows.assign(label=labels.array.take(term), moved=(terms != labels)[term])
+        usable, rows = file_rows(rows), keep(rows, defined[term], "term is not in the ontology")
+        examples = (path, terms[~defined]), (self.obo, self.ontology.terms.index)
+        check_match("terms", file_rows(rows) / usable, self.min_match, *examples)
+        rows = keep(rows, rows["label"].notna(), "term is obsolete, with no replacement")
+        if rows.empty:
+            raise InputError(path, f"has only terms that are obsolete in {self.obo}")
+        return rows
 
 
-def _read_pairs(path: Path) -> pd.DataFrame:
-    return read_table(
-        path,
-        {"id": ("protein", "proteinid", "accession", "entry", "entryid"), "term": TERM_HEADERS},
-        {
-            "evidence": ("evidencecode",),
-            "qualifier": (),
-            "citation": ("reference", "dbreference", "pmid"),
-            "date": (),
-        },
-    )
+def id_places(column: pd.Series, known: pd.Index) -> np.ndarray:
+    """Each row's place among the `known` ids, or -1."""
+    return np.append(match_ids(column.cat.categories, known), -1)[column.cat.codes]
 
 
-def _asserted(rows: pd.DataFrame, evidence: Collection[str], keep: Keep) -> pd.DataFrame:
-    if "qualifier" in rows:
-        negated = rows["qualifier"].str.contains(r"(?i)(?:^|[|\s])not(?:$|[|\s])")
-        rows = keep(rows, ~negated, "NOT qualifier")
-    if "evidence" in rows:
-        accepted = rows["evidence"].map(lambda code: code.upper() in evidence).astype(bool)
-        rows = keep(rows, accepted, "evidence code not in labels.evidence")
-    return rows
+def _by_other_names(rows: pd.DataFrame, places: np.ndarray, known: pd.Index) -> np.ndarray:
+    """Match a GAF's genes by symbol, or else by synonym, where gene and id name only each other."""
+    for column in ("symbol", "synonyms"):
+        genes = rows.loc[places < 0, ["id", column]].drop_duplicates().astype(str)
+        names = genes.set_index("id")[column].str.split("|").explode().astype("category")
+        pairs = pd.DataFrame({"gene": names.index, "place": id_places(names, known)})
+        pairs = pairs[(pairs["place"] >= 0) & ~pairs["place"].isin(places)].drop_duplicates()
+        pairs = pairs[
+            ~(pairs.duplicated("gene", keep=False) | pairs.duplicated("place", keep=False))
+        ]
+        found = pairs.set_index("gene")["place"].reindex(rows["id"].cat.categories, fill_value=-1)
+        places = np.where(places >= 0, places, found.to_numpy()[rows["id"].cat.codes])
+    return places
 
 
-def _among(rows: pd.DataFrame, known: pd.Index, source: str, keep: Keep) -> pd.DataFrame:
-    place = known.get_indexer(pd.Index(rows["id"]))
-    if "product" in rows:  # column 17 of a complex could name one of its subunits
-        other = (place < 0) & rows["type"].str.contains(r"(?i)complex|(?<!^m)rna")
-        rows, place = keep(rows, ~other, "a complex or an RNA"), place[~other]
-        place = np.where(place >= 0, place, known.get_indexer(pd.Index(rows["product"])))
-    ids = pd.Series(pd.Categorical.from_codes(place, known), rows.index)
-    return keep(rows.assign(id=ids), ids.notna(), f"id has no {source}").astype({"id": str})
-
-
-def _with_current_term(
-    rows: pd.DataFrame, ontology: Ontology, retired: dict[str, str | None], keep: Keep
-) -> pd.DataFrame:
-    """`moved` marks the terms that were retired. Letter case matters only where it must."""
-    live = ontology.terms.index.tolist()
-    current = {**retired, **dict(zip(live, live, strict=True))}
-    spelling = {term.upper(): term for term in current} | {term: term for term in current}
-    codes, typed = pd.factorize(rows["term"])
-    terms = pd.Series([spelling.get(term, spelling.get(term.upper())) for term in typed], dtype=str)
-    labels = terms.map(current.get).astype(str)
-    rows = rows.assign(label=labels.array[codes], moved=(terms != labels).array[codes])
-    rows = keep(rows, terms.notna().to_numpy()[codes], "term is not in the ontology")
-    return keep(rows, rows["label"].notna(), "term is obsolete, with no replacement")
+def _where(column: pd.Series, test: Callable[[str], object]) -> np.ndarray:
+    """A mask of the rows whose cell passes the `test`, which is run once for each category."""
+    passed = [bool(test(text)) for text in column.cat.categories.tolist()]
+    return np.array([*passed, False])[column.cat.codes]

@@ -35,8 +35,10 @@ def label_instances(
     if unknown := set(relations) - known:
         raise OntotailError(f"labels.relations: the ontology has no relation {min(unknown)}")
     edges, dropped = ontology.edges_of(relations)
-    summary.dropped("ontology edges", dropped)
-    summary.add("ontology edges", "kept", len(edges))
+    others = int((~ontology.edges["relation"].isin(relations)).sum())
+    summary.add("ontology edges", "read", len(ontology.edges))
+    summary.dropped("ontology edges", {"relation not in labels.relations": others} | dropped)
+    summary.close("ontology edges", len(edges))
 
     ids, terms = split.index.rename("id"), ontology.terms.index
     dag = Dag.from_edges(terms, edges)

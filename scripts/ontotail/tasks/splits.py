@@ -8,17 +8,17 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ontotail.errors import InputError, OntotailError
-from ontotail.formats.user_tables import ID_HEADERS, read_table
+from ontotail.errors import InputError, OntotailError, check_match
+from ontotail.formats.identifiers import ID_HEADERS, match_ids
+from ontotail.formats.reader import Chosen, open_table
+from ontotail.formats.roles import Roles
 from ontotail.tasks.summary import Summary
 
 SPLITS = ("train", "valid", "test")
-_SPELLINGS = {split: split for split in SPLITS} | {
-    "training": "train",
-    "val": "valid",
-    "validation": "valid",
-    "dev": "valid",
-    "testing": "test",
+SPELLINGS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["valid", "val", "validate", "validation", "dev", "tuning"], "valid"),
+    **dict.fromkeys(["test", "testing", "held_out"], "test"),
 }
 
 
@@ -45,7 +45,7 @@ def grouped_split(
     _, *room = _sizes(len(ids), valid, test)
     _, group = connected_components(links, directed=False)
     sizes = np.bincount(group)
-    # Each group draws its lot by its first id, so a large one has no more chances than a small.
+    # Groups are shuffled by their first id, so a group's size does not affect its position.
     order = _shuffled(ids[np.unique(group, return_index=True)[1]], seed)
     order = order[np.argsort(sizes[order] > max(min(room) / 10, 1), kind="stable")]
     assigned = np.zeros(len(sizes), dtype=int)
@@ -72,8 +72,8 @@ def _sizes(instances: int, valid: float, test: float) -> list[int]:
 
 def _shuffled(ids: pd.Index, seed: int) -> np.ndarray:
     """An order by a hash of seed and id, in which the order of a file plays no part."""
-    lots = (hashlib.sha256(f"{seed}:{name}".encode()).digest()[:8] for name in ids)
-    return np.fromiter(map(int.from_bytes, lots), np.uint64).argsort(kind="stable")
+    hashes = (hashlib.sha256(f"{seed}:{name}".encode()).digest()[:8] for name in ids)
+    return np.fromiter(map(int.from_bytes, hashes), np.uint64).argsort(kind="stable")
 
 
 def sampled(ids: pd.Index, seed: int, share: float) -> np.ndarray:
@@ -81,24 +81,53 @@ def sampled(ids: pd.Index, seed: int, share: float) -> np.ndarray:
     return _shuffled(ids, seed).argsort() < round(share * len(ids))
 
 
-def file_split(ids: pd.Index, path: Path, summary: Summary) -> pd.Series:
-    """The user's own split, for those of `ids` that it names."""
-    table = read_table(path, {"id": ID_HEADERS, "split": ("set", "partition")})
-    split = table["split"].str.lower().map(_SPELLINGS)
-    if split.isna().any():
-        line = int(split.isna().idxmax())
-        raise InputError(path, f"{table['split'][line]!r} is not train, valid or test", line)
-    table = table.assign(split=split)
-    summary.add("split file rows", "read", len(table))
-    table = summary.keep("split file rows", table, ~table.duplicated(), "repeats an earlier row")
-    if (twice := table["id"].duplicated()).any():
-        line = int(twice.idxmax())
-        raise InputError(path, f"{table['id'][line]} is already in another split", line)
-    table = summary.keep("split file rows", table, table["id"].isin(ids), "id has no annotation")
-    if table.empty:
-        raise InputError(path, f"shares no ids with the annotated data, such as {ids[0]}")
+def file_split(
+    ids: pd.Index,
+    path: Path,
+    summary: Summary,
+    private: bool = False,
+    columns: Chosen | None = None,
+    min_match: float = 0.5,
+) -> pd.Series:
+    """The user's own split, for those of `ids` that it names. If `private`, no id is quoted."""
+    item, names = "split file rows", {"id": ID_HEADERS, "split": ("set", "partition")}
+    table = open_table(path, names, _is_row)
+    chosen = {role: x for role, x in (columns or {}).items() if role in names and x in table.names}
+    roles = Roles(table, names, chosen)
+    roles.assign("split", roles.holding(lambda x: x.lower() in SPELLINGS) or roles.named("split"))
+    roles.require("split")
+    roles.assign_id(ids)
+    given = roles.frame()
+    rows = pd.DataFrame({"split": given["split"].str.lower().map(SPELLINGS)})
+    if rows["split"].isna().any():
+        line = int(rows["split"].isna().idxmax())
+        cell = "its split" if private else repr(given["split"][line])
+        raise InputError(path, f"{cell} is not train, valid or test", line)
+    places = match_ids(given["id"].cat.categories, ids)[given["id"].cat.codes]
+    rows["id"] = given["id"].astype(str).mask(places >= 0, ids[places].array)
+    summary.add(item, "read", len(rows))
+    rows = summary.keep(item, rows, ~rows.duplicated(), "repeats an earlier row")
+    if (twice := rows["id"].duplicated()).any():
+        name = "its id" if private else rows["id"][twice.idxmax()]
+        raise InputError(path, f"{name} is already in another split", int(twice.idxmax()))
+    # A split may rightly name many instances with no annotation, or only some that have one.
+    known = rows["id"].isin(ids)
+    share = known.sum() / max(min(len(rows), len(ids)), 1)
+    ours, theirs = (
+        examples.str.replace(r"[^\W_]", "#", regex=True) if private else examples
+        for examples in (pd.Index(rows["id"][~known][:3]), ids[:3])
+    )
+    if not share:
+        raise InputError(path, f"shares no ids with the annotated data, such as {theirs[0]}")
+    check_match("ids", share, min_match, (path, ours), ("the annotated data", theirs))
+    rows = summary.keep(item, rows, known, "id has no annotation")
     for name in SPLITS:
-        if not (table["split"] == name).any():
+        if not (rows["split"] == name).any():
             raise InputError(path, f"puts no annotated instance in {name}")
-    summary.add("instances", "dropped", len(ids) - len(table), "not in the split file")
-    return table.set_index("id")["split"].sort_index()
+    summary.close(item, len(rows))
+    summary.add("instances", "dropped", len(ids) - len(rows), "not in the split file")
+    return rows.set_index("id")["split"].astype(str).sort_index()
+
+
+def _is_row(cells: list[str]) -> bool:
+    return any(cell.lower() in SPELLINGS for cell in cells) and sum(map(bool, cells)) > 1

@@ -16,7 +16,7 @@ from ontotail.tasks.labelling import label_instances
 from ontotail.tasks.splits import SPLITS, file_split, random_split
 from ontotail.tasks.summary import Summary
 from ontotail.tasks.table.encoding import Encoding
-from ontotail.tasks.table.sources import from_arff, from_tables, with_one_root
+from ontotail.tasks.table.sources import from_arff, from_tables
 from ontotail.tasks.vectors import save_vectors
 
 
@@ -29,16 +29,17 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     settings, summary, folder = args.settings, Summary(), args.folder
+    relations, matching = settings["relations"], (settings["columns"], settings["min_match"])
     if args.train:
-        table = from_arff({split: vars(args)[split] for split in SPLITS}, summary)
+        table = from_arff({split: vars(args)[split] for split in SPLITS}, summary, relations)
     else:
         files = args.features, args.annotations, args.ontology
-        table = from_tables(*files, settings["evidence"], summary)
+        table = from_tables(*files, settings["evidence"], summary, relations, *matching)
     ids = table.features.ids
     if settings["refit"]:
         split = pd.Series("train", index=ids)
     elif args.split_file:
-        split = file_split(ids, args.split_file, summary)
+        split = file_split(ids, args.split_file, summary, False, *matching)
     elif table.split is not None:
         split = table.split
     else:
@@ -47,8 +48,8 @@ def run(args: argparse.Namespace) -> None:
         folder,
         split,
         table.direct,
-        with_one_root(table.ontology, settings["relations"]),
-        settings["relations"],
+        table.ontology,
+        relations,
         settings["min_positives"],
         summary,
         settings["roots"],
@@ -61,11 +62,16 @@ def run(args: argparse.Namespace) -> None:
     summary.add("feature columns", "kept", len(encoding.numbers), "numbers")
     summary.add("feature columns", "kept", len(encoding.categories), "categories")
 
-    dataset.save()
     vectors = encoding(table.features.of(split.index))
+    dataset.save()
     save_vectors(folder, vectors, dataset.training_rows, whitening=0, scale=False)
     write_parquet(folder / "hits.parquet", no_hits())
     write_json(folder / "encoding.json", asdict(encoding))
     write_json(folder / "table.json", {"taxon": None, "software": software()})
     write_tsv(folder / "summary.tsv", summary.table())
-    logging.getLogger(__name__).info("%d instances, %d labels", len(split), len(dataset.labels))
+    log = logging.getLogger(__name__)
+    kinds = f"{len(encoding.numbers):,} of numbers, {len(encoding.categories):,} of categories"
+    log.info(f"feature columns: {kinds}")
+    if unused := sorted(set(training.names) - set(encoding.categorical)):
+        log.info(f"{len(unused):,} columns are {reason}, such as {', '.join(unused[:5])}")
+    log.info(f"{len(split):,} instances, {len(dataset.labels):,} labels")

@@ -10,9 +10,9 @@ import pandas as pd
 
 from ontotail.errors import InputError
 from ontotail.formats.features import Features
-from ontotail.limits import COLUMNS
+from ontotail.limits import CELLS, COLUMNS
 
-_FEWEST = 3  # training rows, for a category to get an entry; so a column of names gets none
+_FEWEST = 3  # a category needs this many training rows to get a column of its own
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class Encoding:
         return dict.fromkeys(self.numbers, False) | dict.fromkeys(self.categories, True)
 
     def __call__(self, features: Features) -> np.ndarray:
+        width = len(self.numbers) + sum(map(len, self.categories.values()))
+        CELLS.check(len(features.ids) * width, "the table, with a column for each category")
         centre, scale, typical = np.reshape(list(self.numbers.values()), (-1, 3)).T
         numbers = np.arcsinh((features.numbers[list(self.numbers)].to_numpy() - centre) / scale)
         entries = [

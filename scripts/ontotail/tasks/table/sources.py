@@ -1,31 +1,26 @@
 """A table's instances with their labels, from three files of the user's or from Clus's three."""
 
+import logging
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
 from ontotail.errors import InputError
+from ontotail.formats.annotations import mentioned_ids, read_annotations
 from ontotail.formats.arff import read_arff
-from ontotail.formats.edge_tables import ontology_of, read_edge_table
+from ontotail.formats.edge_tables import ontology_of
 from ontotail.formats.features import Features, read_features
-from ontotail.formats.files import open_text
-from ontotail.formats.gaf import is_gaf
-from ontotail.formats.obo import read_obo
-from ontotail.formats.user_tables import (
-    ID_HEADERS,
-    NoHeader,
-    column_named,
-    plain_header,
-    read_table,
-)
+from ontotail.formats.identifiers import TermFinder
+from ontotail.formats.ontologies import read_ontology, with_one_root
+from ontotail.formats.reader import Chosen
 from ontotail.ontology import Ontology
-from ontotail.tasks.annotation_rows import TERM_HEADERS, RowFilter
+from ontotail.tasks.annotation_rows import RowFilter, id_places
 from ontotail.tasks.summary import Summary
+from ontotail.tasks.table.leaks import id_columns, label_columns
 
-_YES, _NO = ("1", "true", "yes", "y", "x"), ("0", "false", "no", "n", "")
+_RELATIONS = ("is_a", "part_of")
 
 
 @dataclass(frozen=True)
@@ -37,71 +32,81 @@ class LabelledTable:
 
 
 def from_tables(
-    table: Path, labels: Path, obo: Path, evidence: Collection[str], summary: Summary
+    table: Path,
+    labels: Path,
+    obo: Path,
+    evidence: Collection[str],
+    summary: Summary,
+    relations: Collection[str] = _RELATIONS,
+    columns: Chosen | None = None,
+    min_match: float = 0.5,
 ) -> LabelledTable:
-    """An instance that `labels` lists with no term has none. One that it omits is not used."""
-    features = read_features(table)
-    ontology, retired = read_obo(obo) if _is_obo(obo) else (read_edge_table(obo), {})
-    check = RowFilter(obo, ontology, retired, evidence, summary, "features")
+    """An instance that `labels` lists with no term has none.
+
+    One that it omits is not used. Nor is one with an unknown label, which is no negative.
+    """
+    ontology, retired = read_ontology(obo, relations)
+    check = RowFilter(obo, ontology, retired, evidence, summary, "features", min_match=min_match)
+    chosen = dict(columns or {})
+    headers, mentioned = mentioned_ids(labels, check.finder)
+    features = read_features(table, id_column=chosen.get("id", ""), wanted=mentioned)
+    if chosen.get("id") == features.ids.name and chosen["id"] not in headers:
+        del chosen["id"]
+    if not features.ids.isin(mentioned).any() and mentioned & set(features.names) - set(headers):
+        raise InputError(table, "has a column for each instance; transpose it to a row for each")
+    if features.ids.name in mentioned:
+        raise InputError(table, "has a row where its header should be", 1)
+
+    rows = read_annotations(labels, check.finder, features.ids, chosen)
+    places = id_places(rows["id"], features.ids)
+    value = rows.get("value", pd.Series("1", rows.index))
+    listed, unknown = (
+        features.ids[places[(places >= 0) & wanted]].unique()
+        for wanted in ((rows["term"] == "") | (value == "0"), value == "unknown")
+    )
     item = "annotation rows"
-    unlabelled, label_columns = features.ids[:0], ontology.terms.index[:0]
-    if is_gaf(labels):
-        direct = check.usable(labels, table, features.ids, item)
-    else:
-        rows, label_columns = _label_rows(
-            labels, str(features.ids.name), ontology.terms.index, summary
-        )
-        if not rows["id"].isin(features.ids).any() and rows["id"].isin(features.names).any():
-            raise InputError(
-                table, "has a column for each instance; transpose it to a row for each"
-            )
-        unlabelled = features.ids.intersection(rows.loc[rows["term"] == "", "id"])
-        direct = check.checked(rows[rows["term"] != ""], labels, table, features.ids, item)
+    direct = check.checked(rows, labels, table, features.ids, item)
+    if len(unknown):
+        direct = summary.keep(item, direct, ~direct["id"].isin(unknown), "a label is unknown")
     direct = check.counted(direct, item)
-    # Where one file holds both, or the labels were left among the features, they must be no input.
-    answers = [
-        name
-        for name in features.names
-        if column_named(name, {"term": TERM_HEADERS, "split": ()}) or name in label_columns
-    ]
+    annotated = listed.union(unknown).union(pd.Index(direct["id"].unique()))
+    ids = annotated.difference(unknown).sort_values()
+    if len(ids) < min_match * len(annotated) or direct.empty:
+        raise InputError(
+            labels,
+            f"{len(unknown):,} of {len(annotated):,} instances, such as {unknown[0]}, have an "
+            "unknown label. Write 0 for a negative; to go on without them, set data.min_match: 0",
+        )
+    for outcome, count, reason in (
+        ("read", len(features.ids) + features.repeats + features.nameless, ""),
+        ("dropped", features.nameless, "has no id"),
+        ("dropped", features.repeats, "repeats an earlier row"),
+        ("dropped", len(features.ids) - len(annotated), "no annotation kept"),
+        ("dropped", len(unknown), "a label is unknown"),
+    ):
+        summary.add("table rows", outcome, count, reason)
+    logging.getLogger(__name__).info(f"{table.name}: id is {features.ids.name!r}")
+    summary.close("table rows", len(ids))
+    if unused := len(rows.attrs.get("unused columns", ())):
+        summary.add("annotation columns", "dropped", unused, "not a term of the ontology")
+    return LabelledTable(_without_leaks(features, check.finder, summary).of(ids), direct, ontology)
+
+
+def _without_leaks(features: Features, finder: TermFinder, summary: Summary) -> Features:
     summary.add("feature columns", "read", len(features.names))
-    summary.add("feature columns", "dropped", len(answers), "holds labels or the split")
-    ids = unlabelled.union(pd.Index(direct["id"].unique()))
-    summary.add("table rows", "read", len(features.ids) + features.repeats)
-    summary.add("table rows", "dropped", features.repeats, "repeats an earlier row")
-    summary.add("table rows", "dropped", len(features.ids) - len(ids), "no annotation kept")
-    return LabelledTable(features.without(answers).of(ids.sort_values()), direct, ontology)
+    labels = label_columns(features, finder)
+    ids = id_columns(features.without(labels))
+    for names, reason in ((labels, "holds labels or the split"), (ids, "holds ids or row numbers")):
+        summary.add("feature columns", "dropped", len(names), reason)
+        if names:
+            listed = ", ".join(map(repr, names[:10])) + ", ..." * (len(names) > 10)
+            logging.getLogger(__name__).info(f"no feature, since it {reason}: {listed}")
+    return features.without(labels + ids)
 
 
-def _is_obo(path: Path) -> bool:
-    with open_text(path) as text:
-        return any(line.startswith(("format-version:", "[Term]")) for line in islice(text, 1000))
-
-
-def _label_rows(
-    path: Path, id_header: str, terms: pd.Index, summary: Summary
-) -> tuple[pd.DataFrame, pd.Index]:
-    """From a column of terms, or else from columns of 1 and 0, whose terms come second."""
-    ids = (*ID_HEADERS, plain_header(id_header) or "id")
-    try:
-        return read_table(path, {"id": ids, "term": TERM_HEADERS}, {"qualifier": ()}), terms[:0]
-    except NoHeader:
-        table = read_features(path, dict.fromkeys(terms, True))
-    wide = table.categories.loc[:, table.categories.columns.isin(terms)]
-    others = len(table.names) - wide.shape[1]
-    summary.add("annotation columns", "dropped", others, "not a term of the ontology")
-    if wide.empty:
-        raise InputError(path, "needs the columns id and term, or a column named for each term")
-    if (unclear := ~wide.isin(_YES + _NO)).any(axis=None):
-        name, term = unclear.stack().idxmax()
-        raise InputError(path, f"{name} has {wide.loc[name, term]!r} for {term}, and not 1 or 0")
-    rows, columns = wide.isin(_YES).to_numpy().nonzero()
-    listed = pd.DataFrame({"id": wide.index, "term": ""})
-    carried = pd.DataFrame({"id": wide.index[rows], "term": wide.columns[columns]})
-    return pd.concat([listed, carried]), wide.columns
-
-
-def from_arff(paths: Mapping[str, Path], summary: Summary) -> LabelledTable:
+def from_arff(
+    paths: Mapping[str, Path], summary: Summary, relations: Collection[str] = _RELATIONS
+) -> LabelledTable:
     """`paths` are by split."""
     files = {split: read_arff(path, f"{split}-") for split, path in paths.items()}
     first, seen = files["train"].features, set[str]()
@@ -129,17 +134,8 @@ def from_arff(paths: Mapping[str, Path], summary: Summary) -> LabelledTable:
     summary.add("table rows", "read", len(classes) + repeats)
     summary.add("table rows", "dropped", repeats, "repeats an earlier row")
     summary.add("table rows", "dropped", len(classes) - len(splits), "its class is unknown")
+    summary.close("table rows", len(splits))
     ontology = ontology_of(pd.concat(file.edges for file in files.values()), paths["train"])
-    return LabelledTable(features.of(splits.index), direct, ontology, splits)
-
-
-def with_one_root(ontology: Ontology, relations: Collection[str]) -> Ontology:
-    """A root is never a call, so a namespace with several at the top gets one above them."""
-    terms, edges = ontology.terms, ontology.edges
-    tops = terms.loc[~terms.index.isin(ontology.edges_of(relations)[0]["child"]), "namespace"]
-    tops = tops[tops.duplicated(keep=False)]
-    roots = ("(" + tops + " root)").str.replace("( ", "(")
-    added = pd.DataFrame({"namespace": tops.to_numpy()}, pd.Index(roots, name="id"), dtype=str)
-    above = pd.DataFrame({"child": tops.index, "parent": roots.array, "relation": min(relations)})
-    terms = pd.concat([terms, added.drop_duplicates().assign(name="", former_ids="")])
-    return Ontology(terms.sort_index(), pd.concat([edges, above], ignore_index=True))
+    return LabelledTable(
+        features.of(splits.index), direct, with_one_root(ontology, relations), splits
+    )
