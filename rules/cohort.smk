@@ -1,13 +1,18 @@
-# Split the patients, featurise each shard, and save the model.
+# Split the patients, choose the labels and features, and featurise each shard.
 #
 # In:  results/patients/
-# Out: RUN/dataset/, RUN/model/
+# Out: RUN/dataset/
+
+COHORT_SETTINGS = ["labels", "label_months", "enrolment", "training_share", "target_depth"]
 
 
 rule cohort:
     input:
         timelines=collect(rules.timelines.output.timelines, shard=PATIENT_SHARDS),
-        records=[TASK_RECORD, *collect(rules.timelines.output.record, shard=PATIENT_SHARDS)],
+        records=collect(rules.timelines.output.record, shard=PATIENT_SHARDS),
+        survey=TASK_RECORD,
+        split=source("split"),
+        split_record=records("split"),
         hierarchy=rules.hierarchy.output.edges,
     output:
         tables=dataset_files(),
@@ -34,7 +39,8 @@ rule cohort:
                 "bins": len(COHORT["history_months"]),
                 "min_positives": config["labels"]["min_positives"],
                 **{key: config["split"][key] for key in ("valid", "test")},
-                **{key: COHORT[key] for key in ("training_share", "target_depth")},
+                "min_match": config["data"]["min_match"],
+                **{key: COHORT[key] for key in COHORT_SETTINGS},
             }
         ),
         code=code("cohort"),
@@ -43,6 +49,8 @@ rule cohort:
         {params.ontotail} cohort \
             --timelines {input.timelines:q} \
             --records {input.records:q} \
+            --survey {input.survey:q} \
+            --split {input.split:q} \
             --hierarchy {input.hierarchy:q} \
             --settings {params.settings:q} \
             --folder {params.folder:q} \

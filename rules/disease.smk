@@ -29,11 +29,13 @@ rule simulate:
     params:
         ontotail=ontotail,
         patients=SIMULATED,
-        code=code("simulate"),
+        labels=COHORT["labels"] or "",
+        code=code("simulate", "tasks/disease/*.gz"),
     shell:
         r"""
         {params.ontotail} simulate \
             --patients {params.patients:q} \
+            --labels={params.labels:q} \
             --events {output.events:q} \
             2>&1 | tee {log:q}
         """
@@ -59,14 +61,19 @@ rule events:
         runtime=scaled(10, 0.03),
     params:
         ontotail=ontotail,
-        date_format=COHORT["date_format"] or "",
+        options=json.dumps(
+            {
+                "date_format": COHORT["date_format"],
+                **{key: config["data"][key] for key in ("min_match", "columns")},
+            }
+        ),
         code=code("events", "tasks/disease/*.gz"),
     shell:
         r"""
         {params.ontotail} events \
             --events={input.events:q} \
             --index-dates {input.index_dates:q} \
-            --date-format={params.date_format:q} \
+            --options {params.options:q} \
             --shards {output.shards:q} \
             --record {output.record:q} \
             2>&1 | tee {log:q}
@@ -87,7 +94,7 @@ rule hierarchy:
         "../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(2500 if HIERARCHIES else 400),
+        mem_mb=scaled(2500 if HIERARCHIES else 600),
         runtime=scaled(5, 0.005),
     params:
         ontotail=ontotail,
@@ -104,6 +111,7 @@ rule hierarchy:
 rule timelines:
     input:
         events="results/patients/events/{shard}.parquet",
+        survey=TASK_RECORD,
     output:
         timelines="results/patients/timelines/{shard}.npz",
         record="results/patients/timelines/{shard}.json",
@@ -119,12 +127,13 @@ rule timelines:
         runtime=scaled(5, 0.05),
     params:
         ontotail=ontotail,
-        cohort=json.dumps({key: COHORT[key] for key in TIMELINE_SETTINGS}),
+        cohort=json.dumps({key: COHORT[key] for key in [*TIMELINE_SETTINGS, "date_format"]}),
         code=code("timelines"),
     shell:
         r"""
         {params.ontotail} timelines \
             --events {input.events:q} \
+            --survey {input.survey:q} \
             --cohort {params.cohort:q} \
             --timelines {output.timelines:q} \
             --record {output.record:q} \

@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ontotail.formats.files import read_json, read_npz, write_npz
 
+MOST_COUNTED = 255  # a count in a bag is one byte
+
 
 @dataclass(frozen=True)
 class Shard:
     """Each instance has the same number of bags of features, such as one for each period."""
 
-    bags: sparse.csr_array  # (instances x bags) x features
+    bags: sparse.csr_array  # (instances x bags) x features: how often each is in the bag
     truth: sparse.csr_array  # instances x `Dataset.with_ancestors`; empty for test instances
 
     def __len__(self) -> int:
@@ -27,14 +30,27 @@ class Shard:
         return self.bags[(rows[:, None] * each + np.arange(each)).ravel()]
 
     def save(self, path: Path) -> None:
-        write_npz(path, **vars(self))
+        save_counts(path, **vars(self))
 
 
-def merged_rows(bags: sparse.csr_array, instances: int) -> sparse.csr_array:
-    """Instances x features: what is in any of an instance's bags."""
+def save_counts(path: Path, **arrays: Any) -> None:
+    """As `write_npz`, but a sparse matrix that is not boolean keeps its values."""
+    counted = (name for name, x in arrays.items() if sparse.issparse(x) and x.dtype != bool)
+    write_npz(path, **arrays, **{f"{name}.counts": arrays[name].data for name in counted})
+
+
+def load_counts(path: Path) -> dict[str, Any]:
+    arrays = read_npz(path)
+    for name in [name for name in arrays if name.endswith(".counts")]:
+        arrays[name.removesuffix(".counts")].data = arrays.pop(name)
+    return arrays
+
+
+def merged_rows(bags: sparse.csr_array, instances: int, dtype: type = bool) -> sparse.csr_array:
+    """Instances x features: what is in any of an instance's bags, or as numbers how often."""
     starts = bags.indptr[:: bags.shape[0] // max(instances, 1) or 1]
     merged = sparse.csr_array(
-        (bags.data, bags.indices, starts), (instances, bags.shape[1]), copy=True
+        (bags.data.astype(dtype), bags.indices, starts), (instances, bags.shape[1]), copy=True
     )
     merged.sum_duplicates()
     return merged
@@ -57,4 +73,4 @@ class Shards:
         for run in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(numbers)) + 1):
             if len(run):
                 number = numbers[run[0]]
-                yield Shard(**read_npz(self.paths[number])), rows[run] - self._starts[number]
+                yield Shard(**load_counts(self.paths[number])), rows[run] - self._starts[number]

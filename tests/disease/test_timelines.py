@@ -28,9 +28,10 @@ def facts(rows, **cohort):
     past = {
         (found.ids[r // 7], r % 7, found.codes[c]) for r, c in np.argwhere(found.history.toarray())
     }
-    return past | {
+    future = {
         (found.ids[r], "label", found.codes[c]) for r, c in np.argwhere(found.future.toarray())
     }
+    return past | future
 
 
 @pytest.mark.parametrize("edge", range(len(EDGES)), ids=EDGES)
@@ -40,8 +41,7 @@ def test_an_event_on_each_side_of_an_edge(edge, code):
     rest = facts(BACKGROUND)
     assert rest == {("a", 1, DRUG), ("a", 6, "SEX:F"), ("b", "label", FLU)}
     for date, place in ((day - pd.Timedelta(days=1), PLACES[edge]), (day, PLACES[edge + 1])):
-        counts = place is not None and (place != "label" or code == FLU)
-        added = {("a", place, code)} if counts else set()
+        added = set() if place is None else {("a", place, code)}
         assert facts([*BACKGROUND, ("a", date, code)]) == rest | added
 
 

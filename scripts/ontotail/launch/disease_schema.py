@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from ontotail.errors import OntotailError
 from ontotail.launch.fields import AnyCase, Count, Day, Positive, Probability, Section, listed
 
 Months = Annotated[int, Field(ge=1, le=1200)]
@@ -11,10 +12,19 @@ Layers = Annotated[int, Field(ge=0, le=20)]
 Activation = AnyCase[Literal["identity", "relu"]]
 
 
+def _date_format(layout: str) -> str:
+    from ontotail.formats.dates import check_format  # pandas loads only if a format is set
+
+    try:
+        return check_format(layout)
+    except OntotailError as error:
+        raise ValueError(str(error)) from None
+
+
 class Cohort(Section):
-    labels: str | None
+    labels: Annotated[str, BeforeValidator(str), Field(pattern=r"[^\W_]")] | None
     index_date: Day | None
-    date_format: Annotated[str, Field(pattern=r"^([^%]|%[dmyYbBHMS])+$")] | None
+    date_format: Annotated[str, AfterValidator(_date_format)] | None
     history_months: Annotated[
         list[Months], BeforeValidator(listed), Field(min_length=1, max_length=100)
     ]

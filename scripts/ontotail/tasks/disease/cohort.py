@@ -12,14 +12,15 @@ from scipy import sparse
 from ontotail.dataset import Dataset, pairs_of
 from ontotail.errors import OntotailError
 from ontotail.ontology import Dag
-from ontotail.tasks.disease.codes import ICD9, icd9_tree
+from ontotail.shards import MOST_COUNTED
+from ontotail.tasks.disease.follow_up import follow_up
 from ontotail.tasks.disease.hierarchy import Hierarchy
+from ontotail.tasks.disease.labels import LabelVocabulary
 from ontotail.tasks.disease.timelines import Timelines
 from ontotail.tasks.labelling import described_terms, vocabulary
-from ontotail.tasks.splits import random_split, sampled
+from ontotail.tasks.splits import SPLITS, file_split, random_split, sampled
 from ontotail.tasks.summary import Summary
 
-_LEVELS = ["root", "chapter", "section", "category", "subcategory", "subclassification"]
 _FEWEST_PATIENTS = 5  # in training, for a code to be a feature
 
 
@@ -28,58 +29,80 @@ class Cohort:
     dataset: Dataset  # with no annotations: `pairs` gives those
     features: pd.Index  # the labels, their ancestors, then all other codes
     splits: list[np.ndarray]  # of each shard's patients; empty for one who is not used
+    labels: dict[str, Any]  # their vocabulary and title; their window as text, in days, and if cut
+    eligible: pd.Series  # for each term, the training patients who carry all of its parents
 
 
-def label_tree(depth: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.Index]:
-    """The terms down to `depth`, their edges, and those with no child."""
-    tree = icd9_tree().rename_axis("id").sort_index()
-    deepest = len(_LEVELS) if depth == "leaf" else _LEVELS.index(depth)
-    tree = tree[tree["level"].isin(_LEVELS[: deepest + 1])]
-    edges = tree["parent"].dropna().rename_axis("child").reset_index().assign(relation="is_a")
-    terms = tree[["name"]].assign(namespace="ICD-9-CM", former_ids="")
-    return terms, edges, terms.index.difference(pd.Index(edges["parent"]))
-
-
-def labels_of(shard: Timelines, hierarchy: Hierarchy, terms: pd.Index) -> sparse.csr_array:
-    return shard.future @ hierarchy.rollup(pd.Index(shard.codes), ICD9 + terms)
+def labels_of(
+    shard: Timelines, hierarchy: Hierarchy, terms: pd.Index, labels: Mapping[str, Any]
+) -> sparse.csr_array:
+    """Patients x `terms`. `labels` is `Cohort.labels`."""
+    rollup = hierarchy.rollup(pd.Index(shard.codes, dtype=str), f"{labels['vocabulary']}:" + terms)
+    return (shard.future.astype(bool) > (shard.future > labels["days"])) @ rollup
 
 
 def bags_of(shard: Timelines, hierarchy: Hierarchy, features: pd.Index) -> sparse.csr_array:
-    return (shard.history @ hierarchy.rollup(pd.Index(shard.codes), features)).sorted_indices()
+    """As `shard.history`, with the days of each code added to those of its ancestors."""
+    rollup = hierarchy.rollup(pd.Index(shard.codes, dtype=str), features)
+    bags = (shard.history.astype(np.int32) @ rollup).sorted_indices()
+    bags.data = np.minimum(bags.data, MOST_COUNTED).astype(np.uint8)
+    return bags
 
 
 def gather(
     folder: Path,
     paths: Sequence[Path],
     hierarchy: Hierarchy,
+    survey: Mapping[str, Any],
     settings: Mapping[str, Any],
     summary: Summary,
 ) -> Cohort:
     """Split by patient, and choose the labels and features from the training patients."""
-    names = [pd.Series(Timelines.load(path).ids, dtype=str) for path in paths]
-    ids = pd.Index(pd.concat(names), name="id")
-    if ids.empty:
-        left = summary.table().query("item == 'patients' and outcome == 'dropped' and count > 0")
-        why = "; ".join(left["reason"] + ": " + left["count"].astype(str))
-        raise OntotailError(f"no patient is in the cohort ({why}); check the cohort's settings")
-    split = random_split(ids, settings["seed"], settings["valid"], settings["test"])
+    names = [pd.Series(np.load(path)["ids"], dtype=str) for path in paths]
+    ids, ends = pd.Index(pd.concat(names), name="id"), np.cumsum([len(part) for part in names])
+
+    def shards(split: pd.Series) -> Iterator[tuple[Timelines, np.ndarray]]:
+        """Each with a mask of its training patients."""
+        trains = np.split((split == "train").to_numpy(), ends[:-1])
+        return zip(map(Timelines.load, paths), trains, strict=True)
+
+    split = _split(ids, settings, summary)
+    in_window = pd.Series(index=pd.Index([], dtype=str), dtype=float)
+    for shard, trains in shards(split):
+        counts = pd.Series((shard.future[trains] > 0).sum(axis=0), pd.Index(shard.codes, dtype=str))
+        in_window = in_window.add(counts[counts > 0], fill_value=0)
+    chosen = LabelVocabulary.choose(settings["labels"], in_window, hierarchy)
+    window = follow_up(map(Timelines.load, paths), chosen, survey["last_days"], settings)
+    for reason, patients in window.left_out.items():
+        split = _without(split, patients, reason, summary)
     training = ids[split == "train"]
     unused = training[~sampled(training, settings["seed"], settings["training_share"])]
-    summary.add("patients", "dropped", len(unused), "not in the training sample")
-    split = split.mask(ids.isin(unused), "")
-    splits = np.split(split.to_numpy("U5"), np.cumsum([len(part) for part in names])[:-1])
+    split = _without(split, ids.isin(unused), "not in the training sample", summary)
+    _require_patients(split, summary)
+    described = {
+        "vocabulary": chosen.name,
+        "title": chosen.title,
+        "window": window.text(settings["label_months"]),
+        "days": window.days,
+        "cut": window.cut,
+    }
 
-    terms, edges, leaves = label_tree(settings["target_depth"])
-    dag = Dag.from_edges(terms.index, edges)
+    recorded = pd.Series(survey["names"], dtype=str).reindex(in_window.index, fill_value="")
+    terms, edges, leaves = chosen.tree(hierarchy, recorded, settings["target_depth"])
+    dag, prefix = Dag.from_edges(terms.index, edges), f"{chosen.name}:"
     positives, eligible, patients = 0, 0, pd.Series(dtype=float)
-    for path, part in zip(paths, splits, strict=True):
-        shard, trains = Timelines.load(path), part == "train"
-        truth = labels_of(shard, hierarchy, terms.index)[trains]
+    for shard, trains in shards(split):
+        truth = labels_of(shard, hierarchy, terms.index, described)[trains]
         positives, eligible = positives + truth.sum(axis=0), eligible + dag.with_all_parents(truth)
-        codes = pd.Index(shard.codes)
+        codes = pd.Index(shard.codes, dtype=str)
         rolled = pd.Index(hierarchy.pairs(codes)[1].unique())
         counts = (shard.ever()[trains] @ hierarchy.rollup(codes, rolled)).sum(axis=0)
         patients = patients.add(pd.Series(counts, rolled), fill_value=0)
+        is_label = hierarchy.rollup(codes, prefix + terms.index[dag.depth == 0]).sum(axis=1) > 0
+        summary.add("events", "kept", shard.future_events[is_label].sum(), "as labels")
+        summary.add(
+            "events", "dropped", shard.future_events[~is_label].sum(), "neither history nor a label"
+        )
 
     terms = described_terms(terms, dag, np.asarray(positives), np.asarray(eligible))
     labels = vocabulary(
@@ -88,14 +111,41 @@ def gather(
     instances = split[split != ""].to_frame("split")
     for name, count in instances["split"].value_counts().items():
         summary.add("instances", "kept", count, str(name))
+    summary.add("patients", "kept", len(instances))
     none = pd.DataFrame(columns=["id", "label"], dtype=str)
     dataset = Dataset(folder, instances, labels, terms, edges, none)
-    tied = ICD9 + dataset.with_ancestors
+    tied = prefix + dataset.with_ancestors
     features = tied.append(patients.index[patients >= _FEWEST_PATIENTS].difference(tied))
     rare = len(patients.index[patients > 0].difference(features))
     summary.add("features", "dropped", rare, f"in under {_FEWEST_PATIENTS} training patients")
     summary.add("features", "kept", len(features))
-    return Cohort(dataset, features, splits)
+    splits = np.split(split.to_numpy("U5"), ends[:-1])
+    return Cohort(dataset, features, splits, described, pd.Series(eligible, terms.index))
+
+
+def _split(ids: pd.Index, settings: Mapping[str, Any], summary: Summary) -> pd.Series:
+    """Empty for a patient whom the user's file does not name."""
+    if ids.empty:
+        _require_patients(pd.Series(dtype=str), summary)
+    if not settings["split_file"]:
+        return random_split(ids, settings["seed"], settings["valid"], settings["test"])
+    own = Summary()
+    split = file_split(ids, Path(settings["split_file"]), own)
+    summary.rows += [("patients", *row[1:]) if row[0] == "instances" else row for row in own.rows]
+    return split.reindex(ids, fill_value="")
+
+
+def _without(split: pd.Series, patients: np.ndarray, reason: str, summary: Summary) -> pd.Series:
+    summary.add("patients", "dropped", (patients & (split != "")).sum(), reason)
+    return split.mask(patients, "")
+
+
+def _require_patients(split: pd.Series, summary: Summary) -> None:
+    if empty := [name for name in SPLITS if not (split == name).any()]:
+        left = summary.table().query("item == 'patients' and outcome == 'dropped' and count > 0")
+        why = "; ".join(left["reason"] + ": " + left["count"].astype(str))
+        where = "cohort" if len(empty) == len(SPLITS) else f"{empty[0]} set"
+        raise OntotailError(f"no patient is in the {where} ({why}); check the cohort's settings")
 
 
 def pairs(
@@ -106,4 +156,4 @@ def pairs(
     for path, part in zip(paths, cohort.splits, strict=True):
         shard, chosen = Timelines.load(path), np.isin(part, splits)
         ids = pd.Index(shard.ids[chosen], dtype=str)
-        yield pairs_of(labels_of(shard, hierarchy, terms)[chosen], ids, terms)
+        yield pairs_of(labels_of(shard, hierarchy, terms, cohort.labels)[chosen], ids, terms)

@@ -1,10 +1,13 @@
-"""Reading events from a table, MEDS or DE-SynPUF, and dealing them into shards."""
+"""Reading events in any layout, and dealing them into shards by patient."""
 
+import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,94 +17,154 @@ import pyarrow.parquet as pq
 from ontotail.errors import InputError
 from ontotail.formats.dates import parse_dates
 from ontotail.formats.files import replacing
-from ontotail.formats.large_tables import read_batches
-from ontotail.tasks.disease import codes, desynpuf
+from ontotail.formats.reader import read_batches
+from ontotail.tasks.disease import codes
+from ontotail.tasks.disease.codebook import MISSING, CodeBook
+from ontotail.tasks.disease.sources import desynpuf, meds, mimic, omop, synthea
+from ontotail.tasks.disease.sources.tables import Batches, files_of
+from ontotail.tasks.disease.survey import Survey
 from ontotail.tasks.summary import Summary
 
-_PATIENT = ("patientid", "subjectid", "subject", "personid", "memberid")
+_PATIENT = ("patientid", "patid", "subjectid", "subject", "personid", "memberid")
 _DATE = ("time", "eventdate", "servicedate", "datetime", "timestamp")
-_VOCABULARY = ("vocab", "vocabularyid", "system", "codesystem", "codetype")
+_VOCABULARY = ("vocab", "vocabularyid", "system", "codesystem", "codetype", "icdversion", "dxtype")
+_CODE = ("icdcode", "dx", "conceptcode")
 _SCHEMA = pa.schema({"patient": pa.string(), "date": pa.date32(), "code": pa.string()})
 
-# Batches with a date column, and text as categories.
+# Batches with a date, and a patient and a standard code as categories.
 Events = Iterator[pd.DataFrame]
 
 
-def read_events(path: Path, date_format: str | None, summary: Summary) -> Events:
-    """Batches of patient, date and standard code. What is dropped is counted in `summary`."""
-    counts = Counter[tuple[str, str]]()
-    for batch in _source(path, date_format):
-        vocabulary, code = batch["vocabulary"].cat, batch["code"].cat
-        pair = vocabulary.codes.astype(np.int64) * len(code.categories) + code.codes
-        which, distinct = pd.factorize(pair)
-        names = vocabulary.categories[distinct // len(code.categories)]
-        given = pd.Series(
-            map(codes.standard, names, code.categories[distinct % len(code.categories)]), dtype=str
-        )
-        known = given.map(codes.within_icd9).astype(str)
-        clinical = given.str.startswith(tuple(f"{name}:" for name in codes.CLINICAL)).to_numpy()
-        blank = given.str.startswith(":") | (clinical & given.str.endswith(":"))
-        reasons = {
-            "no patient": (batch["patient"] == "").to_numpy(),
-            "no vocabulary or no code": blank.to_numpy()[which],
-            "not in ICD-9-CM": known.isna().to_numpy()[which],
-            "a clinical code with no date": clinical[which] & batch["date"].isna().to_numpy(),
-        }
-        kept = np.ones(len(batch), bool)
+def deal(
+    events: Path,
+    index_dates: Path | None,
+    shards: Sequence[Path],
+    options: Mapping[str, Any],
+    summary: Summary,
+) -> Survey:
+    """Write the events and index dates to `shards`. `options` are `read_events`' by name."""
+    survey, layout = Survey(), options.get("date_format")
+    dates = [*read_index_dates(index_dates, layout, summary)] if index_dates else []
+    batches = map(survey.add, read_events(events, summary=summary, **options))
+    if index_dates:
+        batches = _matching(batches, events, dates[0], index_dates, options.get("min_match", 0.5))
+    write_shards(chain(dates, batches), shards)
+    return survey
+
+
+def read_events(
+    path: Path,
+    date_format: str | None,
+    summary: Summary,
+    min_match: float = 0.5,
+    columns: Mapping[str, str] | None = None,
+) -> Events:
+    """What is dropped or changed is counted in `summary`."""
+    counts, book = Counter[tuple[str, str]](), CodeBook()
+    for file, batch in _source(path, date_format, columns or {}):
+        if batch.empty:
+            continue
+        rows, which, readings = book.read(file, batch)
         counts["read", ""] += len(batch)
-        for reason, faulty in reasons.items():
-            counts["dropped", reason] += (kept & faulty).sum()
-            kept &= ~faulty
-        shortened = (known != given).to_numpy()[which[kept]].sum()
-        counts["changed", "cut to the longest start that ICD-9-CM v32 has"] += shortened
-        place, standard = pd.factorize(known)
+        counts["read", "further codes in a cell"] += len(rows) - len(batch)
+        batch = batch.iloc[rows] if len(rows) > len(batch) else batch
+        named = ~batch["patient"].isin([*MISSING, *map(str.lower, MISSING), "NaN"]).to_numpy()
+        counts["dropped", "no patient"] += (~named).sum()
+        for (code, note), count in zip(
+            readings.to_numpy(), np.bincount(which[named], minlength=len(readings)), strict=True
+        ):
+            if note:
+                counts["changed" if code else "dropped", note] += count
+        kept = named & (readings["code"] != "").to_numpy()[which]
+        undated = kept & batch["date"].isna().to_numpy()
+        suspects = np.unique(which[undated])
+        clinical = suspects[[codes.is_clinical(code) for code in readings["code"].iloc[suspects]]]
+        undated[undated] = np.isin(which[undated], clinical)
+        counts["dropped", codes.UNDATED] += undated.sum()
+        kept &= ~undated
+        place, standard = pd.factorize(readings["code"])
         column = pd.Categorical.from_codes(place[which[kept]], standard)
-        yield batch.loc[kept, ["patient", "date"]].assign(code=column)
+        yield batch[kept].drop(columns="vocabulary").assign(code=column)
     if not counts["read", ""]:
         raise InputError(path, "holds no event")
-    for (outcome, reason), count in counts.items():
+    book.check(min_match)
+    for (outcome, reason), count in (+counts).items():
         summary.add("events", outcome, count, reason)
 
 
-def _source(path: Path, date_format: str | None) -> Events:
+def _source(path: Path, date_format: str | None, columns: Mapping[str, str]) -> Batches:
     if not path.is_dir():
-        columns = {"patient": _PATIENT, "date": _DATE, "vocabulary": _VOCABULARY, "code": ()}
-        for batch in read_batches(path, columns):
-            yield batch.assign(date=parse_dates(batch["date"], path, date_format))
-    elif files := sorted((path / "data").rglob("[!.]*.parquet")):
-        for file in files:
-            yield from _meds(file)
-    elif files := sorted(path.rglob("DE1_0_*.csv*")):
-        yield from desynpuf.read(files)
-    else:
-        raise InputError(
-            path, "has neither MEDS's data/*.parquet nor DE-SynPUF's DE1_0_*.csv files"
+        roles = {"patient": _PATIENT, "date": _DATE, "vocabulary": _VOCABULARY, "code": _CODE}
+        if "id" in columns:  # data.columns has one name for an instance's id in every task
+            columns = {"patient": columns["id"], **columns}
+        return (
+            (path, batch.assign(date=parse_dates(batch["date"], path, date_format)))
+            for batch in read_batches(path, roles, chosen=columns)
         )
+    if files_of(path, "condition_occurrence"):
+        return omop.read(path, date_format)
+    if files_of(path, "diagnoses_icd"):
+        return mimic.read(path)
+    if files_of(path, "conditions"):
+        return synthea.read(path, date_format)
+    if meds.files_of(path):
+        return meds.read(path)
+    if desynpuf.files_of(path):
+        return desynpuf.read(path)
+    cause = (
+        "is a folder with none of OMOP's condition_occurrence, MIMIC-IV's diagnoses_icd, "
+        "Synthea's conditions, MEDS's data/*.parquet and DE-SynPUF's DE1_0_*.csv"
+    )
+    raise InputError(path, cause)
 
 
-def _meds(path: Path) -> Events:
-    for batch in read_batches(
-        path, {"patient": ("subjectid", "patientid"), "time": (), "code": ()}
-    ):
-        parts = [codes.split_meds(text) for text in batch["code"].cat.categories]
-        split = pd.DataFrame(parts, columns=["vocabulary", "code"], dtype="category")
-        yield split.iloc[batch["code"].cat.codes].assign(
-            patient=batch["patient"].array, date=parse_dates(batch["time"], path).array
-        )
-
-
-def read_index_dates(path: Path, date_format: str | None) -> Events:
-    """As events, so that they go to the patient's shard."""
-    seen = []
-    for batch in read_batches(path, {"patient": _PATIENT, "date": ("indexdate", "index", *_DATE)}):
-        dates = batch.assign(date=parse_dates(batch["date"], path, date_format))
-        seen.append(dates.astype({"patient": str}).dropna())
-    table = pd.concat(seen).drop_duplicates() if seen else pd.DataFrame()
-    if table.empty:
+def read_index_dates(path: Path, date_format: str | None, summary: Summary | None = None) -> Events:
+    """As events, so that each goes to its patient's shard."""
+    summary, parts = summary or Summary(), []
+    roles = {"patient": _PATIENT, "date": ("indexdate", "index", "predictiontime", *_DATE)}
+    for batch in read_batches(path, roles):
+        dates = parse_dates(batch["date"], path, date_format)
+        parts.append(batch.astype({"patient": str}).assign(date=dates))
+    if not any(part["date"].notna().any() for part in parts):
         raise InputError(path, "holds no date")
+    table = pd.concat(parts)
+    summary.add("index dates", "read", len(table))
+    complete = table["date"].notna() & (table["patient"] != "")
+    table = summary.keep("index dates", table, complete, "no patient or no date")
+    table = summary.keep("index dates", table, ~table.duplicated(), "repeats an earlier row")
     if (twice := table["patient"].duplicated()).any():
         raise InputError(path, "gives a patient a second index date", int(twice.idxmax()))
     yield table.assign(code=codes.INDEX).astype({"patient": "category", "code": "category"})
+
+
+def _matching(
+    batches: Iterable[pd.DataFrame], events: Path, dates: pd.DataFrame, path: Path, min_match: float
+) -> Events:
+    """Pass the batches on, then refuse index dates of which too few are for their patients."""
+    listed, examples = dates["patient"].cat.categories, pd.Index([], dtype=str)
+    found = np.zeros(len(listed) + 1, bool)  # the last place takes all who are not listed
+    for batch in batches:
+        patients = batch["patient"].cat.remove_unused_categories().cat.categories
+        found[listed.get_indexer(patients)] = True
+        examples = examples.append(patients[:100])[:100]
+        yield batch
+    if not (matched := found[:-1]).any() or matched.mean() < min_match:
+        cause = (
+            f"only {matched.sum():,} of its {len(listed):,} patients are in {events}. With digits "
+            f"and letters hidden, its other ids look like {masked(listed[~matched][:100])}, and "
+            f"those of the events like {masked(examples)}"
+        )
+        raise InputError(path, cause + ". Lower data.min_match to go on" * bool(matched.any()))
+
+
+def masked(ids: Iterable[str]) -> str:
+    """The shapes of some ids, which identify nobody: `P0042` becomes `A00##`."""
+
+    def shape(text: str) -> str:
+        text = re.sub(r"[^\W\d]", lambda letter: "A" if letter[0].isupper() else "a", text[:40])
+        return re.sub(r"[1-9]\d*", lambda digits: "#" * len(digits[0]), text)
+
+    return ", ".join([*dict.fromkeys(map(shape, ids))][:3])
 
 
 def write_shards(batches: Iterable[pd.DataFrame], paths: Sequence[Path]) -> None:
@@ -112,7 +175,7 @@ def write_shards(batches: Iterable[pd.DataFrame], paths: Sequence[Path]) -> None
         for batch in batches:
             patient = batch["patient"].cat
             hashes = np.fromiter(
-                (zlib.crc32(name.encode()) for name in patient.categories), np.int64
+                (zlib.crc32(name.encode()) for name in patient.categories.tolist()), np.int64
             )
             shard = (hashes % len(paths)).astype(np.int16)[patient.codes]
             table = pa.Table.from_pandas(batch[_SCHEMA.names], preserve_index=False)

@@ -8,7 +8,7 @@ A period holds its first day and not its last edge, so the index date itself is 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,99 +17,202 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.formats.files import read_npz, write_npz
-from ontotail.shards import merged_rows
-from ontotail.tasks.disease.codes import BIRTH, DEATH, ENROLLED, ICD9, INDEX, LEFT
+from ontotail.shards import load_counts, merged_rows, save_counts
+from ontotail.tasks.disease.codes import (
+    ADMINISTRATIVE,
+    BIRTH,
+    DEATH,
+    ENROLLED,
+    INDEX,
+    LEFT,
+    UNDATED,
+    is_demographic,
+    vocabulary_of,
+)
 from ontotail.tasks.summary import Summary
 
 _AGE_BAND = 5  # years
 _DAY = np.timedelta64(1, "D")
+_MOST_DAYS = 2**16  # a period is at most 1200 months long
 
 
 @dataclass(frozen=True)
 class Timelines:
     ids: np.ndarray  # sorted
     codes: np.ndarray
-    history: sparse.csr_array  # a row for each patient's each bin, oldest first, then metadata
-    future: sparse.csr_array  # patients x codes: the diagnoses in the label window
+    # A row for each patient's each bin, oldest first, then one for the metadata. An entry is the
+    # number of days with that code.
+    history: sparse.csr_array
+    # Patients x codes: the first day of the label window with that code. The index date is day 1.
+    future: sparse.csr_array
+    future_events: np.ndarray  # for each code, how many events lie behind `future`
+    index_dates: np.ndarray
+    window_days: np.ndarray  # the length of each patient's label window
+    enrolled_days: np.ndarray  # the days of it before the patient's cover ends, other than by death
 
     def ever(self) -> sparse.csr_array:
         """Patients x codes: in any bin, or the metadata."""
         return merged_rows(self.history, len(self.ids))
 
     def save(self, path: Path) -> None:
-        write_npz(path, **vars(self))
+        save_counts(path, **vars(self))
 
     @classmethod
     def load(cls, path: Path) -> Timelines:
-        return cls(**read_npz(path))
+        return cls(**load_counts(path))
 
 
-def timelines(events: pd.DataFrame, cohort: Mapping[str, Any], summary: Summary) -> Timelines:
-    """`events` has patient and code as categories, and date. `cohort` is that config section."""
-    ids, codes = events["patient"].cat.categories.sort_values(), events["code"].cat.categories
-    who = ids.get_indexer(events["patient"].cat.categories)[events["patient"].cat.codes]
-    what, when = events["code"].cat.codes.to_numpy(), events["date"].to_numpy("M8[D]")
+class _Events:
+    """One shard's events as arrays: the place of the patient and of the code, and the date."""
 
-    def among(*names: str) -> np.ndarray:
-        return codes.isin(names)[what]
+    def __init__(self, events: pd.DataFrame) -> None:
+        patients, self.codes = events["patient"].cat, events["code"].cat.categories
+        self.ids = patients.categories.sort_values()
+        self.patient = self.ids.get_indexer(patients.categories)[patients.codes]
+        self.code, self.date = events["code"].cat.codes.to_numpy(), events["date"].to_numpy("M8[D]")
+        self.dated = ~np.isnat(self.date)
 
-    def date_of(name: str) -> pd.Series:
-        rows = among(name)
-        return (
-            pd.Series(when[rows].astype("M8[s]")).groupby(who[rows]).min().reindex(range(len(ids)))
-        )
+    def of(self, *codes: str) -> np.ndarray:
+        return self.codes.isin(codes)[self.code]
 
-    index = date_of(INDEX)
+    def patients_with(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self.patient[rows], minlength=len(self.ids)) > 0
+
+    def date_of(self, rows: np.ndarray, which: str = "min") -> pd.Series:
+        """Each patient's earliest or latest date among these rows."""
+        dates = pd.Series(self.date[rows].astype("M8[s]")).groupby(self.patient[rows])
+        return dates.agg(which).reindex(range(len(self.ids)))
+
+    def enrolment_steps(self) -> pd.DataFrame:
+        """+1 on the first day of each span of cover, and -1 on the day after its last."""
+        rows = self.of(ENROLLED, LEFT) & self.dated
+        ends = self.of(LEFT)[rows]
+        days, steps = self.date[rows] + ends * _DAY, np.where(ends, -1, 1)
+        return pd.DataFrame({"patient": self.patient[rows], "day": days, "step": steps})
+
+
+def timelines(
+    table: pd.DataFrame,
+    cohort: Mapping[str, Any],
+    summary: Summary,
+    dated_vocabularies: Collection[str] = (),
+) -> Timelines:
+    """`table` has patient and code as categories, and date. `cohort` is that config section.
+
+    `dated_vocabularies` have dates somewhere in the data, so their undated rows are not facts.
+    """
+    events = _Events(table)
+    patient, code, date = events.patient, events.code, events.date
+    index = events.date_of(events.of(INDEX))
     if cohort["index_date"]:
         index = index.fillna(pd.Timestamp(cohort["index_date"]))
     bins = len(cohort["history_months"])
     before = -np.cumsum(cohort["history_months"][::-1])[::-1]
-    edges = [_after(index, months) for months in (*before, 0, cohort["label_months"])]
-    period = sum((when >= edge[who]).astype(np.int8) for edge in edges) - 1
-    coded, dated = ~among(BIRTH, DEATH, ENROLLED, LEFT, INDEX), ~np.isnat(when)
+    edges = np.array([_after(index, months) for months in (*before, 0, cohort["label_months"])])
+    period = sum((date >= edge[patient]).astype(np.int8) for edge in edges) - 1
+    coded = ~events.of(*ADMINISTRATIVE)
     past = coded & (period >= 0) & (period < bins)
+    kept = _in_cohort(events, index, past, edges[0], cohort, summary)
 
-    enrolled = np.ones(len(ids), bool)
+    timed = [name for name in dated_vocabularies if not is_demographic(name)]
+    undated = coded & ~events.dated & vocabulary_of(events.codes).isin(timed)[code]
+    used = coded & kept[patient] & ~undated
+    fact, past, future = used & ~events.dated, used & past, used & (period == bins)
+    age = (index - _birth(events, index, cohort.get("date_format"))).dt.days / 365.25
+    unborn = events.of(BIRTH) & (age < 0).to_numpy()[patient]
+    no_date = ~coded & ~events.dated
+    summary.dropped(
+        "events",
+        {
+            UNDATED: undated.sum(),
+            "patient is not in the cohort": (coded & ~undated & ~used).sum(),
+            "neither history nor a label": (used & ~fact & ~past & ~future).sum(),
+            "birth, death or enrolment with no date": no_date.sum(),
+            "a birth after the index date": (unborn & ~no_date).sum(),
+        },
+    )
+    summary.add("events", "kept", fact.sum() + past.sum(), "as history or metadata")
+    administrative = ~coded & ~events.of(INDEX) & ~no_date & ~unborn
+    summary.add("events", "kept", administrative.sum(), "as birth, death or enrolment")
+
+    aged = np.flatnonzero(kept & (age >= 0))
+    band, bands = pd.factorize((age.iloc[aged] // _AGE_BAND * _AGE_BAND).astype(int))
+    names = np.array([*events.codes, *(f"AGE:{years}" for years in bands)], dtype=str)
+    row, patients = kept.cumsum() - 1, int(kept.sum())
+
+    def day_of_period(rows: np.ndarray) -> np.ndarray:
+        return (date[rows] - edges[period[rows], patient[rows]]).astype(np.int64)
+
+    slots = row[np.r_[patient[past], patient[fact], aged]] * (bins + 1)
+    slots += np.r_[period[past], np.full(fact.sum() + len(aged), bins)]
+    columns = np.r_[code[past].astype(np.int64), code[fact], len(events.codes) + band]
+    days = np.r_[day_of_period(past), np.zeros(fact.sum() + len(aged), int)]
+    history, _ = _by_day(slots, columns, days, (patients * (bins + 1), len(names)))
+    _, first_days = _by_day(
+        row[patient[future]], code[future], day_of_period(future), (patients, len(names))
+    )
+    window = (edges[-1] - edges[-2]).astype(np.int64)
+    return Timelines(
+        events.ids[kept].to_numpy(dtype=str),
+        names,
+        history,
+        first_days,
+        np.bincount(code[future], minlength=len(names)),
+        edges[-2][kept],
+        window[kept],
+        np.fmin(window, _days_enrolled(events, index))[kept].astype(np.int64),
+    )
+
+
+def _in_cohort(
+    events: _Events,
+    index: pd.Series,
+    past: np.ndarray,
+    history_starts: np.ndarray,
+    cohort: Mapping[str, Any],
+    summary: Summary,
+) -> np.ndarray:
+    listed, recorded = (
+        events.patients_with(rows) for rows in (events.of(INDEX), ~events.of(INDEX))
+    )
+    if listed.any():
+        summary.add("index dates", "dropped", (listed & ~recorded).sum(), "patient has no event")
+        summary.add("index dates", "kept", (listed & recorded).sum())
+    enrolled = np.ones(len(events.ids), bool)
     if cohort["enrolment"] == "history":
-        enrolled = np.bincount(who[past], minlength=len(ids)) > 0
+        enrolled = events.patients_with(past)
     elif cohort["enrolment"] == "covered":
-        step = among(ENROLLED).astype(np.int8) - among(LEFT)
-        spans = pd.DataFrame({"who": who, "day": when + (step < 0) * _DAY, "step": step})
         end = _after(index, cohort["covered_months"])
-        enrolled = _covered(spans[(step != 0) & dated], edges[0], end)
+        enrolled = _covered(events.enrolment_steps(), history_starts, end)
     rules = {
         "no index date": index.notna(),
-        "died before the index date": ~(date_of(DEATH) < index),
+        "died before the index date": ~(events.date_of(events.of(DEATH)) < index),
         f"not enrolled ({cohort['enrolment']})": enrolled,
     }
-    kept = np.ones(len(ids), bool)
-    summary.add("patients", "read", len(ids))
+    kept = recorded
+    summary.add("patients", "read", kept.sum())
     for reason, passes in rules.items():
         summary.add("patients", "dropped", (kept & ~passes).sum(), reason)
         kept &= np.asarray(passes)
+    return kept
 
-    age = (index - date_of(BIRTH)).dt.days // (365.25 * _AGE_BAND) * _AGE_BAND
-    born = np.flatnonzero(kept & (age >= 0))
-    band, bands = pd.factorize(age.iloc[born].astype(int))
-    row, size = kept.cumsum() - 1, (kept.sum(), len(codes) + len(bands))
-    feature = (past | (coded & ~dated)) & kept[who]
-    label = codes.str.startswith(ICD9)[what] & (period == bins) & kept[who]
-    unused = kept[who] & coded & ~feature & ~label
-    summary.add("events", "dropped", (coded & ~kept[who]).sum(), "patient is not in the cohort")
-    summary.add("events", "dropped", unused.sum(), "neither history nor a label")
-    summary.add("events", "kept", feature.sum(), "as history or metadata")
-    summary.add("events", "kept", label.sum(), "as labels")
-    summary.add("events", "kept", (~coded & ~among(INDEX)).sum(), "as birth, death or enrolment")
-    slots = row[who[feature]] * (bins + 1) + np.where(dated, period, bins)[feature]
-    history = _matrix(
-        np.concatenate([slots, row[born] * (bins + 1) + bins]),
-        np.concatenate([what[feature], len(codes) + band]),
-        (size[0] * (bins + 1), size[1]),
-    )
-    names = np.array([*codes, *(f"AGE:{years}" for years in bands)], dtype=str)
-    future = _matrix(row[who[label]], what[label], size)
-    return Timelines(ids[kept].to_numpy(dtype=str), names, history, future)
+
+def _birth(events: _Events, index: pd.Series, date_format: str | None) -> pd.Series:
+    """A year of two digits is read as 1969 to 2068. It is a century earlier if that would put the
+    birth over a year after the patient's first event or index date."""
+    birth = events.date_of(events.of(BIRTH))
+    if "%y" not in (date_format or ""):
+        return birth
+    first = np.fmin(events.date_of(~events.of(BIRTH)), index)
+    return birth.mask(birth > first + pd.DateOffset(years=1), birth - pd.DateOffset(years=100))
+
+
+def _days_enrolled(events: _Events, index: pd.Series) -> np.ndarray:
+    """From the index date to the end of the last span. NaN if none ends, or it ends in death."""
+    steps = events.enrolment_steps().groupby("patient")["step"].sum().reindex(index.index)
+    last = events.date_of(events.of(LEFT), "max").where(steps <= 0)
+    died = events.date_of(events.of(DEATH)) <= last + pd.DateOffset(months=1)
+    return ((last.mask(died) - index).dt.days + 1).clip(lower=0).to_numpy(float)
 
 
 def _after(dates: pd.Series, months: int) -> np.ndarray:
@@ -118,13 +221,25 @@ def _after(dates: pd.Series, months: int) -> np.ndarray:
 
 def _covered(steps: pd.DataFrame, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """Whether each patient has a span open on every day from `start` until before `end`."""
-    steps = steps[steps["day"].to_numpy() < end[steps["who"]]]
-    steps = steps.assign(day=np.maximum(steps["day"].to_numpy("M8[D]"), start[steps["who"]]))
-    open_spans = steps.groupby(["who", "day"])["step"].sum().astype(int).groupby("who").cumsum()
-    patients = open_spans.reset_index().groupby("who").min().reindex(range(len(start)))
+    steps = steps[steps["day"].to_numpy() < end[steps["patient"]]]
+    steps = steps.assign(day=np.maximum(steps["day"].to_numpy("M8[D]"), start[steps["patient"]]))
+    open_spans = (
+        steps.groupby(["patient", "day"])["step"].sum().astype(int).groupby("patient").cumsum()
+    )
+    patients = open_spans.reset_index().groupby("patient").min().reindex(range(len(start)))
     return np.asarray((patients["day"].to_numpy() == start) & (patients["step"].to_numpy() > 0))
 
 
-def _matrix(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    cells = rows.astype(np.int32), columns.astype(np.int32)
-    return sparse.csr_array((np.ones(len(rows), bool), cells), shape=shape)
+def _by_day(
+    rows: np.ndarray, columns: np.ndarray, days: np.ndarray, shape: tuple[int, int]
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """For each cell, the number of different days that it has, and the first of them plus one."""
+    keys = np.sort((rows * shape[1] + columns) * _MOST_DAYS + days)
+    cells, days = np.divmod(keys[np.diff(keys, prepend=-1) > 0], _MOST_DAYS)
+    firsts = np.flatnonzero(np.diff(cells, prepend=-1))
+    places = [part.astype(np.int32) for part in np.divmod(cells[firsts], max(shape[1], 1))]
+    counts, first_days = np.diff(firsts, append=len(cells)), days[firsts] + 1
+    return (
+        sparse.csr_array((counts.astype(np.uint16), places), shape),
+        sparse.csr_array((first_days.astype(np.uint16), places), shape),
+    )

@@ -4,6 +4,7 @@ import argparse
 import json
 import logging
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -18,14 +19,18 @@ from ontotail.tasks.summary import Summary
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "timelines", "records", many=True)
-    paths(parser, "hierarchy", "folder")
+    paths(parser, "survey", "hierarchy", "folder")
+    parser.add_argument("--split", type=Path, nargs="?")
     parser.add_argument("--settings", type=json.loads, required=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    summary = Summary([row for path in args.records for row in read_json(path)["summary"]])
+    records = [read_json(path) for path in (args.survey, *args.records)]
+    summary = Summary([tuple(row) for record in records for row in record["summary"]])
+    settings = args.settings | {"split_file": args.split}
     hierarchy, folder = Hierarchy(pd.read_parquet(args.hierarchy)), args.folder
-    cohort = gather(folder, args.timelines, hierarchy, args.settings, summary)
+    cohort = gather(folder, args.timelines, hierarchy, records[0]["survey"], settings, summary)
+    _check_accounts(summary)
     held_out = pd.concat(pairs(cohort, args.timelines, hierarchy, HELD_OUT))
     replace(cohort.dataset, annotations=held_out).save_for_loading()
     everyone = pairs(cohort, args.timelines, hierarchy, ("train", *HELD_OUT))
@@ -34,10 +39,23 @@ def run(args: argparse.Namespace) -> None:
     described = {
         "sizes": [int((part != "").sum()) for part in cohort.splits],
         "bags": args.settings["bins"] + 1,
+        "labels": cohort.labels,
         "terms": list(cohort.dataset.with_ancestors),
+        "eligible": cohort.eligible[cohort.dataset.with_ancestors].tolist(),
         "features": list(cohort.features),
     }
     write_json(folder / "shards.json", described)
     write_tsv(folder / "summary.tsv", summary.table())
-    sizes = len(cohort.dataset.instances), len(cohort.dataset.labels)
-    logging.getLogger(__name__).info("%d patients, %d labels", *sizes)
+    cut = ", cut to where the data ends" * cohort.labels["cut"]
+    logging.getLogger(__name__).info(
+        f"labels: {len(cohort.dataset.labels):,} of {cohort.labels['title']}, "
+        f"in a window of {cohort.labels['window']}{cut}"
+    )
+
+
+def _check_accounts(summary: Summary) -> None:
+    """Several jobs have counted these. Check that read = kept + dropped, and log each account."""
+    kept = summary.table().query("outcome == 'kept'").groupby("item")["count"].sum()
+    others = Summary([row for row in summary.rows if row[1] != "kept"])
+    for item in pd.Index(["events", "index dates", "patients"]).intersection(kept.index):
+        others.close(item, kept[item])

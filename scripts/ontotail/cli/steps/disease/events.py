@@ -1,12 +1,13 @@
 """Read the events, and deal them into shards by patient."""
 
 import argparse
-from itertools import chain
+import json
+import logging
 from pathlib import Path
 
 from ontotail.cli.steps.common import paths, software
 from ontotail.formats.files import write_json
-from ontotail.tasks.disease.events import read_events, read_index_dates, write_shards
+from ontotail.tasks.disease.events import deal
 from ontotail.tasks.summary import Summary
 
 
@@ -14,11 +15,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "events", "record")
     paths(parser, "shards", many=True)
     parser.add_argument("--index-dates", type=Path, nargs="?")
-    parser.add_argument("--date-format", default="")
+    parser.add_argument("--options", type=json.loads, required=True, help="see `read_events`")
 
 
 def run(args: argparse.Namespace) -> None:
-    summary, layout = Summary(), args.date_format or None
-    dates = read_index_dates(args.index_dates, layout) if args.index_dates else ()
-    write_shards(chain(dates, read_events(args.events, layout, summary)), args.shards)
-    write_json(args.record, {"summary": summary.rows, "taxon": None, "software": software()})
+    summary = Summary()
+    survey = deal(args.events, args.index_dates, args.shards, args.options, summary)
+    logging.getLogger(__name__).info("%s: dated events of %s", args.events, survey.describe())
+    record = {"summary": summary.rows, "survey": survey.record()}
+    write_json(args.record, record | {"taxon": None, "software": software()})

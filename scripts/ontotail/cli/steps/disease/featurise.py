@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
     hierarchy = Hierarchy(pd.read_parquet(args.hierarchy))
     with np.load(args.splits) as splits:
         split = splits[args.shard.stem]
-    truth = labels_of(patients, hierarchy, pd.Index(described["terms"]))
+    truth = labels_of(patients, hierarchy, pd.Index(described["terms"]), described["labels"])
     truth = truth.multiply((split != "test")[:, None]).tocsr()
     truth.eliminate_zeros()
     whole = Shard(bags_of(patients, hierarchy, pd.Index(described["features"])), truth)

@@ -1,4 +1,4 @@
-"""Join ICD-9-CM and the user's hierarchies into one table of edges."""
+"""Join ICD-9-CM, ICD-10-CM and the user's hierarchies into one table of edges."""
 
 import argparse
 from pathlib import Path

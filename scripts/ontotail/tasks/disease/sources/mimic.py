@@ -1,0 +1,78 @@
+"""The hospital tables of MIMIC-IV, as events.
+
+Diagnoses and procedures are coded for billing once a stay has ended, so they take its last day.
+"""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ontotail.errors import InputError
+from ontotail.formats.dates import parse_dates
+from ontotail.tasks.disease.sources.tables import (
+    Batches,
+    events,
+    files_of,
+    numbers,
+    require,
+    rows_of,
+    stacked,
+)
+
+_BILLED = {
+    "diagnoses_icd": {9: "ICD9CM", 10: "ICD10CM"},
+    "procedures_icd": {9: "ICD9PROC", 10: "ICD10PCS"},
+}
+
+
+def read(folder: Path) -> Batches:
+    require(folder, "MIMIC-IV", "patients", "admissions")
+    yield from _patients(folder)
+    stays = []
+    columns = ["subject_id", "hadm_id", "admittime", "dischtime", "admission_type"]
+    for path, batch in rows_of(files_of(folder, "admissions"), columns):
+        stays.append(parse_dates(batch["dischtime"], path).set_axis(numbers(batch["hadm_id"])))
+        admitted = parse_dates(batch["admittime"], path)
+        yield path, events(batch["subject_id"], admitted, "ADMISSION", batch["admission_type"])
+    if not stays:
+        raise InputError(folder, "has no admission, so its diagnoses have no dates")
+    discharged = pd.concat(stays).groupby(level=0).max()
+
+    def end_of_stay(batch: pd.DataFrame) -> object:
+        return discharged.reindex(numbers(batch["hadm_id"])).to_numpy()
+
+    for table, vocabularies in _BILLED.items():
+        columns = ["subject_id", "hadm_id", "icd_code", "icd_version"]
+        for path, batch in rows_of(files_of(folder, table), columns):
+            vocabulary = numbers(batch["icd_version"]).map(vocabularies).fillna("").astype(str)
+            yield (
+                path,
+                events(batch["subject_id"], end_of_stay(batch), vocabulary, batch["icd_code"]),
+            )
+    for path, batch in rows_of(
+        files_of(folder, "hcpcsevents"), ["subject_id", "hadm_id", "hcpcs_cd"]
+    ):
+        yield path, events(batch["subject_id"], end_of_stay(batch), "CPT", batch["hcpcs_cd"])
+    for path, batch in rows_of(
+        files_of(folder, "prescriptions"), ["subject_id", "starttime", "ndc"]
+    ):
+        # An NDC of 0 means that there is none.
+        ndc = batch["ndc"].map(lambda code: code.zfill(11) if code.strip("0") else "")
+        yield path, events(batch["subject_id"], parse_dates(batch["starttime"], path), "NDC", ndc)
+
+
+def _patients(folder: Path) -> Batches:
+    """A patient was `anchor_age` years old in `anchor_year`, on the patient's shifted calendar."""
+    columns = ["subject_id", "gender", "anchor_age", "anchor_year", "dod"]
+    for path, batch in rows_of(files_of(folder, "patients"), columns):
+        patient, year = (
+            batch["subject_id"],
+            numbers(batch["anchor_year"]) - numbers(batch["anchor_age"]),
+        )
+        born = pd.to_datetime({"year": year, "month": 1, "day": 1}, errors="coerce")
+        facts = [
+            events(patient, pd.NaT, "SEX", batch["gender"]),
+            events(patient, born, "BIRTH", "").dropna(),
+            events(patient, parse_dates(batch["dod"], path), "DEATH", "").dropna(),
+        ]
+        yield path, stacked(facts)
