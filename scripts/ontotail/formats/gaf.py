@@ -24,8 +24,8 @@ ECO = {
 EVIDENCE_CODES = frozenset(ECO.values())
 
 # The columns, counted from 0.
-_GAF = {"id": 1, "symbol": 2, "qualifier": 3, "term": 4, "citation": 5, "evidence": 6}
-_GAF |= {"synonyms": 10, "type": 11, "taxon": 12, "date": 13, "product": 16}
+_GAF = {"id": 1, "gene": 2, "qualifier": 3, "term": 4, "citation": 5, "evidence": 6}
+_GAF |= {"name": 9, "synonyms": 10, "type": 11, "taxon": 12, "date": 13, "product": 16}
 _GPAD = {"id": 1, "qualifier": 2, "term": 3, "citation": 4, "evidence": 5, "date": 8}
 _GPAD_2 = _GPAD | {"id": 0, "qualifier": 1}
 

@@ -159,7 +159,7 @@ def id_places(column: pd.Series, known: pd.Index) -> np.ndarray:
 
 def _by_other_names(rows: pd.DataFrame, places: np.ndarray, known: pd.Index) -> np.ndarray:
     """Match a GAF's genes by symbol, or else by synonym, where gene and id name only each other."""
-    for column in ("symbol", "synonyms"):
+    for column in ("gene", "synonyms"):
         genes = rows.loc[places < 0, ["id", column]].drop_duplicates().astype(str)
         names = genes.set_index("id")[column].str.split("|").explode().astype("category")
         pairs = pd.DataFrame({"gene": names.index, "place": id_places(names, known)})
