@@ -149,7 +149,8 @@ class Table:
 
     def ambiguous(self, role: str, places: Iterable[int]) -> InputError:
         cause = f"the columns {self.listed(places)} could each be the {role}"
-        return InputError(self.path, f"{cause}; rename one, or set data.columns.{role}")
+        setting = f", or set data.columns.{role}" * (role not in ("child", "parent", "name"))
+        return InputError(self.path, f"{cause}; rename one{setting}")
 
     def listed(self, places: Iterable[int] | None = None) -> str:
         names = self.names if places is None else [self.names[place] for place in places]
