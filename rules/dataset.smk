@@ -8,6 +8,7 @@
 TAXONOMY_FILES = ["taxonomy.parquet", "taxon_constraints.parquet"]
 HOMOLOGY = config["split"]["method"] == "homology"
 HELD_OUT_TAXA = {name: sorted(config["split"][f"{name}_taxa"]) for name in ("test", "valid")}
+MATCHING = {key: config["data"][key] for key in ("columns", "min_match")}
 REFERENCES = [f"reference{n}" for n in range(1, len(config["data"]["references"]) + 1)]
 
 
@@ -17,12 +18,13 @@ rule proteins:
         annotations=source("annotations"),
         ontology=source("ontology"),
         later=source("later_annotations"),
+        embeddings=source("embeddings"),
         taxonomy=source("taxonomy"),
         taxon_constraints=source("taxon_constraints"),
         reference_sequences=[source(f"{name}-sequences") for name in REFERENCES],
         reference_annotations=[source(f"{name}-annotations") for name in REFERENCES],
         records=records("sequences", "annotations", "ontology", "later_annotations")
-        + records("taxonomy", "taxon_constraints")
+        + records("embeddings", "taxonomy", "taxon_constraints")
         + records(*collect("{name}-{kind}", name=REFERENCES, kind=["sequences", "annotations"])),
     output:
         sequences="results/proteins/sequences.parquet",
@@ -44,7 +46,7 @@ rule proteins:
     params:
         ontotail=ontotail,
         folder=output_folder,
-        evidence=sorted(config["labels"]["evidence"]),
+        settings=json.dumps({"evidence": sorted(config["labels"]["evidence"]), **MATCHING}),
         code=code("proteins"),
     shell:
         r"""
@@ -53,11 +55,12 @@ rule proteins:
             --annotations {input.annotations:q} \
             --ontology={input.ontology:q} \
             --later {input.later:q} \
+            --embeddings {input.embeddings:q} \
             --taxonomy {input.taxonomy:q} \
             --taxon-constraints {input.taxon_constraints:q} \
             --reference-sequences {input.reference_sequences:q} \
             --reference-annotations {input.reference_annotations:q} \
-            --evidence {params.evidence:q} \
+            --settings {params.settings:q} \
             --folder {params.folder:q} \
             2>&1 | tee {log:q}
         """

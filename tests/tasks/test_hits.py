@@ -1,10 +1,20 @@
 import gzip
+from itertools import product
 
 import pandas as pd
 import pytest
 
 from ontotail.errors import InputError
-from ontotail.tasks.protein.hits import all_against_all, nearest_identity, training_hits
+from ontotail.tasks.protein.hits import (
+    Distinct,
+    by_id,
+    nearest_identity,
+    protein_hits,
+    read_aligned,
+    read_hits,
+    training_hits,
+)
+from ontotail.tasks.protein.inferred import inferred_hits
 
 LENGTHS = pd.Series({"A": 18, "B": 9, "C": 9, "D": 36, "E": 12})
 
@@ -20,7 +30,9 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
         write(aligned((1, 1, 99), (1, 2, 80), (1, 0, 70)), "2.tsv"),
     ]
     split = pd.Series({"A": "train", "B": "test", "D": "train", "E": "train"})
-    hits = training_hits(all_against_all(shards, LENGTHS), split)
+    hits = training_hits(
+        by_id(read_hits(shards, LENGTHS, LENGTHS), LENGTHS.index, LENGTHS.index), split
+    )
     assert nearest_identity(hits, 4).tolist() == [0.5, 0.5, 0, 0]
     kept = hits.groupby("query").head(1)
     pairs = zip(
@@ -36,4 +48,38 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
 )
 def test_cut_output_is_refused(write, content):
     with pytest.raises(InputError, match="not whole aligner output"):
-        all_against_all([write(content, "0.tsv.gz")], LENGTHS)
+        read_aligned([write(content, "0.tsv.gz")])
+
+
+def everything_against(write, queries, subjects):
+    """As if each distinct query had hit each distinct subject."""
+    sides = Distinct.of(queries), Distinct.of(subjects)
+    pairs = product(*(range(len(side.digests)) for side in sides), [50])
+    hits = protein_hits(read_aligned([write(aligned(*pairs))]), *sides)
+    return by_id(hits, queries.index, subjects.index)
+
+
+def test_proteins_with_one_sequence_are_aligned_once_and_hit_each_other(write):
+    sequences = pd.Series({"A": "MK", "B": "MW", "C": "MK"})
+    hits = everything_against(write, sequences, sequences)
+    assert list(map("".join, hits[["query", "subject"]].to_numpy())) == ["AB", "AC", "BA", "BC", "CA", "CB"]
+
+
+def test_no_inferred_donor_gives_away_the_query_or_a_held_out_protein(write):
+    proteins = pd.Series({"A": "MA", "B": "MB", "T": "MT"})
+    donors = {"A": "MAOLD", "A2": "MA", "A3": "MAOLD", "T": "MTOLD", "T2": "MT", "T3": "MTOLD"}
+    donors = pd.Series(donors | {"Z": "MZ"})
+    hits, twin = inferred_hits(
+        everything_against(write, proteins, donors),
+        proteins.to_frame("sequence"),
+        donors,
+        pd.Series(["train", "train", "test"]),
+    )
+    found = donors.index[hits["subject"]].groupby(proteins.index[hits["query"]])
+    others = ["A", "A2", "A3", "Z"]
+    assert {query: list(ids) for query, ids in found.items()} == {
+        "A": ["Z"],
+        "B": others,
+        "T": others,
+    }
+    assert twin.tolist() == [0, 0, -1, 2, 2, -1, -1]

@@ -1,45 +1,72 @@
+"""The search, with the real aligners."""
+
 import gzip
-import re
+from collections import Counter
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from ontotail.formats.fasta import protein_table, proteins, write_fasta
 from ontotail.formats.tables import read_tsv
 from ontotail.launch.paths import WORKFLOW
+from ontotail.tasks.protein import aligner as aligner_module
 from ontotail.tasks.protein.aligner import Aligner
-from ontotail.tasks.protein.hits import all_against_all
+from ontotail.tasks.protein.hit_store import HitStore
+from ontotail.tasks.protein.hits import Distinct, read_aligned
 from support.project import Project
-from support.simulated import AMINO_ACIDS
+from support.simulated import AMINO_ACIDS, proteome
+
+EXAMPLE = WORKFLOW / "example"
 
 
 @pytest.mark.parametrize("tool", ["blast", "diamond"])
-def test_one_search_gives_the_hits_of_a_search_against_the_training_set(tmp_path, tool):
-    """On real sequences. The second search runs the same rule on a FASTA of training proteins."""
-    with gzip.open(WORKFLOW / "example" / "sequences.fasta.gz", "rt") as text:
-        (tmp_path / "some.fasta").write_text(">" + ">".join(text.read().split(">")[1:200]))
-    example = {
+def test_a_search_in_two_parts_gives_the_hits_of_one_against_the_training_set(tmp_path, tool):
+    """On real sequences. The second run finds most of its pairs in the store."""
+    real = protein_table(islice(proteins(EXAMPLE / "sequences.fasta.gz", Counter()), 120))
+    data = {
         "sequences": "some.fasta",
-        "annotations": str(WORKFLOW / "example" / "annotations.gaf.gz"),
-        "ontology": str(WORKFLOW / "example" / "ontology.obo.gz"),
+        "annotations": str(EXAMPLE / "annotations.gaf.gz"),
+        "ontology": str(EXAMPLE / "ontology.obo.gz"),
+        "min_match": 0,
     }
-    project = Project.create(tmp_path, data=example, search={"tool": tool, "shards": 1})
-    project.run("results/dataset/hits.parquet")
-    shared = pd.read_parquet(project.results / "dataset" / "hits.parquet")
+    project = Project.create(tmp_path, data=data, search={"tool": tool, "shards": 1})
+    write_fasta(tmp_path / "some.fasta", real["sequence"][:90].items())
+    project.run(f"results/search/{tool}/hits.parquet")
+    write_fasta(tmp_path / "some.fasta", real["sequence"][10:].items())
+    assert "search of 77 of 107 distinct queries" in project.run("results/dataset/hits.parquet")
+    with gzip.open(project.results / "search" / tool / "hits" / "all-0.tsv.gz") as aligned:
+        assert len({line.split()[0] for line in aligned}) == 30
 
-    split = read_tsv(project.results / "dataset" / "instances.tsv")["split"]
-    sequences = pd.read_parquet(project.results / "dataset" / "sequences.parquet")["sequence"]
-    fasta = project.results / "search" / tool / "proteins.fasta"
-    held_out = "|".join(map(str, split.index[split != "train"]))
-    fasta.write_text(re.sub(rf">p({held_out})\n.*\n(>spacer\n.*\n)?", "", fasta.read_text()))
-    shard = f"results/search/{tool}/hits/0.tsv.gz"
-    project.run(shard)
-    lengths = sequences.str.len().reset_index(drop=True)
-    alone = all_against_all([tmp_path / shard], lengths).astype({"query": int, "subject": int})
-    if tool == "diamond":  # its rule takes the queries from the same file
-        shared = shared[shared["query"].map(split) == "train"].reset_index(drop=True)
-    assert len(alone) > 50
-    pd.testing.assert_frame_equal(shared, alone)
+    folder = project.results / "dataset"
+    sequences = pd.read_parquet(folder / "sequences.parquet")["sequence"]
+    training = np.flatnonzero(read_tsv(folder / "instances.tsv")["split"] == "train")
+    alone = Aligner(tool, None, sequences.iloc[training], tmp_path, 1).search(sequences, 10)
+    alone = alone.assign(subject=training[alone["subject"]]).query("query != subject")
+    assert len(alone) > 20
+    shared = pd.read_parquet(folder / "hits.parquet")
+    pd.testing.assert_frame_equal(shared, alone.reset_index(drop=True), check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    ("subjects", "version", "capped", "known"),
+    [
+        ("AB", "1", True, (1, 2)),
+        ("ABC", "1", False, (1, 2)),
+        ("ABC", "1", True, (0, 0)),
+        ("A", "1", True, (0, 0)),
+        ("AB", "2", False, (0, 0)),
+    ],
+)
+def test_what_the_store_may_reuse(tmp_path, subjects, version, capped, known):
+    def store(version, *sides):
+        digests = (Distinct.of(pd.Series(list(side))).digests for side in sides)
+        return HitStore(tmp_path, "diamond", version, ["--flag"], *digests)
+
+    store("1", "AB", "AB").add(read_aligned([]))
+    found = store(version, "BC", subjects).known(capped)
+    assert (found.queries.sum(), found.subjects.sum()) == known
 
 
 def test_diamonds_hits_do_not_depend_on_a_proteins_neighbours_in_the_file(tmp_path):
@@ -49,7 +76,23 @@ def test_diamonds_hits_do_not_depend_on_a_proteins_neighbours_in_the_file(tmp_pa
     queries = np.where(rng.random(subjects.shape) < 0.45, rng.permuted(subjects, axis=1), subjects)
     subjects, queries = (pd.Series(map("".join, letters)) for letters in (subjects, queries))
     aligner = Aligner("diamond", None, subjects, tmp_path, threads=1)
-    forwards, backwards = (aligner.search(order, 10) for order in (queries, queries[::-1]))
-    backwards["query"] = len(queries) - 1 - backwards["query"]
-    assert len(forwards) > 100
-    assert {*map(tuple, forwards.to_numpy())} == {*map(tuple, backwards.to_numpy())}
+    together, half = (aligner.search(some, 10) for some in (queries, queries[:300]))
+    assert len(half) > 50
+    pd.testing.assert_frame_equal(together[together["query"] < 300], half)
+
+
+@pytest.mark.parametrize("tool", ["blast", "diamond"])
+def test_a_capped_search_from_a_cached_database_with_a_dna_like_peptide(
+    tmp_path, monkeypatch, tool
+):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "my cache"))
+    monkeypatch.setattr(aligner_module, "_WORTH_CACHING", 1)
+    subjects = proteome()["sequence"]
+    queries = pd.Series(["GTGG", subjects[0]])
+    Aligner(tool, None, queries[:1], tmp_path, 1)
+    first = Aligner(tool, None, subjects, tmp_path, 1).search(queries, 0.001, cap=3, fast=True)
+    assert first["query"].tolist() == [1, 1, 1]
+    assert first["subject"][0] == 0
+    monkeypatch.delattr(Aligner, "_make_database")
+    again = Aligner(tool, None, subjects, tmp_path, 1).search(queries, 0.001, cap=3, fast=True)
+    pd.testing.assert_frame_equal(first, again)

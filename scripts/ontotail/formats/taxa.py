@@ -150,15 +150,22 @@ def _taxdump(path: Path) -> pd.DataFrame:
             for name, file in _dump_files(path)
         }
         names = dumps["names.dmp"][2][dumps["names.dmp"][6] == "scientific name"]
-        parents = pd.concat([dumps[name][2] for name in dumps if name != "names.dmp"]).astype(int)
+        merged = [dumps["merged.dmp"][2]] if "merged.dmp" in dumps else []
+        parents = pd.concat([dumps["nodes.dmp"][2], *merged], verify_integrity=True).astype(int)
     except (KeyError, ValueError, EOFError, tarfile.TarError) as error:
         cause = "is not a whole taxdump of NCBI's, with nodes.dmp and names.dmp"
         raise InputError(path, cause) from error
+    parents = parents.where(parents != parents.index, 0)
+    above = parents
+    for _ in range(8):  # each round doubles the distance, and no lineage has 256 nodes
+        above = above.map(above).fillna(0).astype(int)
+    if above.any():
+        raise InputError(path, f"has a cycle above taxon {above.idxmax()}")
     return pd.DataFrame(
         {
-            "parent": parents.where(parents != parents.index, 0),
+            "parent": parents,
             "name": names.reindex(parents.index).fillna(parents.map(names)),
-            "organism": ~parents.index.isin(parents),
+            "organism": ~parents.index.isin(dumps["nodes.dmp"][2]),
         }
     ).rename_axis("taxon")
 

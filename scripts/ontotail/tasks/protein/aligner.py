@@ -89,7 +89,7 @@ class Aligner:
             _call(maker, ["-in", "subjects.fasta", "-dbtype", "prot", "-out", "proteins"], folder)
         else:
             arguments = f"makedb --in subjects.fasta -d proteins --threads {self._threads}"
-            _call(self._program, [*arguments.split(), "--ignore-warnings"], folder)
+            _call(self._program, arguments.split(), folder)
         (folder / "subjects.fasta").unlink()
 
 

@@ -58,7 +58,7 @@ class Source:
         table = summary.keep(
             item, table, table.index.isin(rows["id"].unique()), "no annotation kept"
         )
-        summary.add(item, "kept", len(table))
+        summary.close(item, len(table))
         for column, unknown in (("gene", ""), ("name", ""), ("taxon", 0)):
             if column in rows:
                 stated = _first_value(rows, column).reindex(table.index, fill_value=unknown)
@@ -139,7 +139,9 @@ def with_embeddings(
     """Without the proteins that the user's file has no vector for, as UniProt's longest."""
     known, ids, item = embedded_ids(path), proteins.table.index, "proteins to embed"
     found = known.get_indexer(ids) >= 0
-    check_match("ids", found.mean(), min_match, (Path("data.sequences"), ids[~found]), (path, known))
+    check_match(
+        "ids", found.mean(), min_match, (Path("data.sequences"), ids[~found]), (path, known)
+    )
     summary.add(item, "read", len(ids))
     table = summary.keep(item, proteins.table, found, "no vector in data.embeddings")
     summary.close(item, len(table))

@@ -79,8 +79,11 @@ def write_numbered(
     """With no sequences the file is empty, which tells a rule that there is nothing to align."""
     numbered = enumerate(sequences) if numbers is None else zip(numbers, sequences, strict=True)
     with replacing(path) as scratch, scratch.open("w") as file:
-        file.writelines(f"{SPACERS[tool]}>p{number}\n{letters}\n" for number, letters in numbered)
-        file.write(SPACERS[tool] if file.tell() else "")
+        # `diamond makedb` stops if one of the first ten records looks like DNA, as GTGG does.
+        opening = SPACERS[tool] * 10
+        for number, letters in numbered:
+            file.write(f"{opening}>p{number}\n{letters}\n{SPACERS[tool]}")
+            opening = ""
 
 
 def read_aligned(paths: Sequence[Path]) -> pd.DataFrame:

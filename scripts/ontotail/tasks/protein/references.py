@@ -56,7 +56,7 @@ def _independent(
     shared = cited.index[cited.isin(_publications(held_out).unique())]
     reason = "a held-out protein has the term from the same publication"
     rows = summary.keep(item, rows, ~rows.index.isin(shared), reason)
-    summary.add(item, "kept", len(rows))
+    summary.close(item, len(rows))
     return rows
 
 

@@ -47,7 +47,7 @@ def build_taxonomy(
         placed = rows["clades"].map(lambda clades: all(clade in nodes.index for clade in clades))
         usable = placed | (rows["relation"] == "never_in")
         rows = summary.keep(item, rows, usable, "no lineage names the clade")
-    summary.add(item, "kept", len(rows))
+    summary.close(item, len(rows))
     dag = Dag.from_edges(terms, ontology.edges_of({"is_a", "part_of"})[0])
     row, descendant = dag.descendants[terms.get_indexer(pd.Index(rows["term"]))].nonzero()
     rows = rows.assign(clades=[" ".join(map(str, clades)) for clades in rows["clades"]])

@@ -6,7 +6,6 @@ import numpy as np
 
 from ontotail.cli.steps.common import paths
 from ontotail.dataset import HELD_OUT
-from ontotail.errors import InputError
 from ontotail.formats.embeddings import read_embeddings
 from ontotail.formats.tables import read_tsv
 from ontotail.tasks.vectors import save_vectors
@@ -24,8 +23,5 @@ def run(args: argparse.Namespace) -> None:
     found: dict[str, np.ndarray] = {}
     for path in args.embeddings:
         found |= read_embeddings(path, split.index)
-    if missing := [name for name in split.index if name not in found]:
-        cause = f"lacks {len(missing)} of the {len(split)} proteins, such as {missing[0]}"
-        raise InputError(args.embeddings[0], cause)
     vectors = np.array([found[name] for name in split.index])
     save_vectors(args.folder, vectors, np.flatnonzero(~split.isin(HELD_OUT)), _WHITENING)
