@@ -9,6 +9,8 @@ from ontotail.formats.tables import read_tsv
 from ontotail.report.finding import finding, headline
 from ontotail.report.names import Names, task_words
 
+_TABLES = ("binned", "micro", "cafa", "differences")
+
 
 def ending(results: Path, started_in: Path) -> list[str]:
     """Paths are given as they are typed from the folder `started_in`."""
@@ -19,7 +21,8 @@ def ending(results: Path, started_in: Path) -> list[str]:
     lines = []
     if (results / "report.html").exists():
         config = read_json(results / "provenance.json")["config"]
-        tables = {path.stem: read_tsv(path) for path in results.glob("tables/*.tsv")}
+        paths = (results / "tables" / f"{name}.tsv" for name in _TABLES)
+        tables = {path.stem: read_tsv(path) for path in paths if path.exists()}
         names = Names.of(config)
         lines += ["", headline(tables, names).to_string(float_format="{:.3f}".format), ""]
         lines += [" ".join(finding(tables, names)), ""]

@@ -1,24 +1,28 @@
 """A running job as the terminal sees it: the name of its stage, and what its log says."""
 
+import csv
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 # Rules whose log says how the inputs were understood.
-_READERS = ("proteins", "dataset", "table", "events", "hierarchy", "timelines", "cohort")
+_READERS = ("proteins", "inferred_donors", "table", "events", "hierarchy", "timelines")
 _STAGES = {
     "Downloading": ("download", "esm_model"),
-    "Reading the inputs": ("describe", "proteins", "table", "events", "hierarchy", "timelines"),
+    "Reading the inputs": ("describe", *_READERS),
     "Simulating claims": ("simulate",),
     "Building the data set": ("dataset", "cohort", "featurise", "features", "training_hits"),
-    "Searching for homologues": ("blast_database", "blast", "diamond", "subjects", "hits"),
+    "Searching for homologues": (
+        *("aligner_version", "plan_search", "blast_database", "blast", "diamond"),
+        *("hits", "inferred_hits", "donors"),
+    ),
     "Embedding the proteins": ("embed",),
     "Searching the grid of {model}": ("trial", "choose"),
     "Training {model}": ("train",),
     "Fitting {model}": ("fit",),
     "Evaluating": ("evaluate", "tables", "curves", "across_seeds"),
     "Correcting the calls of {model}": ("correct", "rates"),
-    "Saving the model": ("model", "saved_model"),
+    "Saving the model": ("saved_model", "model_archive"),
     "Annotating": ("proteome", "score", "predictions"),
     "Writing the report": ("figures", "typeset", "provenance", "page", "split_files"),
 }
@@ -33,6 +37,7 @@ class Job:
     rule: str
     wildcards: dict[str, str]
     logs: list[Path]
+    outputs: list[Path]
     latest: str = ""  # the last line of its log, such as an epoch's losses
     _read: dict[Path, int] = field(default_factory=dict)  # bytes of each log
 
@@ -55,8 +60,25 @@ class Job:
                     shown.append(entry.removeprefix("ontotail: ").rstrip())
                 elif not entry.startswith("ontotail: "):
                     self.latest = entry.partition("\n")[0]
-                    shown += [entry.rstrip()] if self.rule in _READERS else []
+                    shown += (
+                        [entry.rstrip()] if self.rule in (*_READERS, "dataset", "cohort") else []
+                    )
         return shown
+
+    def data_set(self) -> list[str]:
+        """The size of each part of the split and of the vocabulary, if it has built a data set."""
+        lines = []
+        for path in self.outputs:
+            if path.parts[-2:] == ("dataset", "summary.tsv"):
+                with path.open(encoding="utf-8") as file:
+                    kept = [row for row in csv.reader(file, delimiter="\t") if row[1] == "kept"]
+                sizes = [
+                    f"{int(count):,} {reason or item}"
+                    for item, _, reason, count in kept
+                    if item in ("instances", "terms")
+                ]
+                lines.append(f"Data set: {', '.join(sizes)}")
+        return lines
 
     def error(self) -> str:
         """The message with which it refused its input, if it did."""

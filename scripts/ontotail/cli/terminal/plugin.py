@@ -79,7 +79,8 @@ class LogHandler(LogHandlerBase):
             case LogEvent.JOB_INFO:
                 self._begin(record)
             case LogEvent.JOB_FINISHED if record.job_id in self._running:
-                self._say_once(*self._running.pop(record.job_id).news())
+                job = self._running.pop(record.job_id)
+                self._say_once(*job.news(), *job.data_set())
             case LogEvent.JOB_ERROR if record.jobid in self._running:
                 self._fail(self._running.pop(record.jobid), record.rule_msg)
             case LogEvent.JOB_ERROR:
@@ -116,8 +117,8 @@ class LogHandler(LogHandlerBase):
         if record.rule_name == "all":
             self._complete = True
             return
-        logs = [self._folder / log for log in record.log]
-        job = self._running[record.jobid] = Job(record.rule_name, record.wildcards, logs)
+        files = ([self._folder / name for name in names] for names in (record.log, record.output))
+        job = self._running[record.jobid] = Job(record.rule_name, record.wildcards, *files)
         if not self._console.is_interactive and job.stage not in self._said:
             self._said.add(job.stage)
             self._say_once(f"{self._progress()}  {job.stage}")

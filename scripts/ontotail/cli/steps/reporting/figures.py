@@ -39,9 +39,7 @@ def run(args: argparse.Namespace) -> None:
     if "precision_recall" in tables:
         figures["precision_recall"] = plots.precision_recall(tables["precision_recall"], names)
     if args.cohort:
-        labels = read_json(args.cohort).get(
-            "labels", {"title": "ICD-9-CM", "window": "9 months", "days": 273, "cut": False}
-        )
+        labels = read_json(args.cohort)["labels"]
         figures["figure2_timeline"] = plots.timeline(settings["history_months"], labels)
     for name, figure in figures.items():
         style.footnote(figure, settings["note"])

@@ -21,10 +21,6 @@ def run(args: argparse.Namespace) -> None:
         {path.stem: path for path in args.figures},
         read_tsv(args.summary),
         read_json(args.provenance),
-        read_json(args.cohort).get(
-            "labels", {"title": "ICD-9-CM", "window": "9 months", "days": 273, "cut": False}
-        )
-        if args.cohort
-        else None,
+        read_json(args.cohort)["labels"] if args.cohort else None,
     )
     write_text(args.page, page)
