@@ -28,23 +28,22 @@ if PROTEIN:
     include: "rules/dataset.smk"
     include: "rules/search.smk"
     include: "rules/embed.smk"
-    include: "rules/model.smk"
     include: "rules/predict.smk"
 
 elif DISEASE:
 
     include: "rules/disease.smk"
-    include: "rules/patient_model.smk"
 
 else:
 
     include: "rules/table.smk"
-    include: "rules/table_model.smk"
 
 
 include: "rules/train.smk"
 include: "rules/grid.smk"
+include: "rules/model.smk"
 include: "rules/evaluate.smk"
 include: "rules/two_stage.smk"
-include: "rules/provenance.smk"
 include: "rules/report.smk"
+# Last, since it gives every rule its recorded conda env when a run is reproduced.
+include: "rules/provenance.smk"

@@ -7,6 +7,7 @@ preset: null # a file in presets/, laid under your own settings
 reproduce: null # an earlier run's provenance.json: use its settings and exactly its inputs
 models: [blast, flat, weighted, bayesian] # the paper's; docs/models.md lists the others
 external: {} # other tools' scores to evaluate too, as {name: file in CAFA format}
+methods: {} # settings that a method declares itself, as {model: {setting: value}}
 
 data: # each a path or a URL, compressed or not; null downloads it
   sequences: null # protein FASTA
@@ -24,9 +25,9 @@ data: # each a path or a URL, compressed or not; null downloads it
   train: null # table: a Clus ARFF file, in place of features, annotations and ontology
   valid: null # likewise
   test: null # likewise
-  events: null # disease: an events table, a MEDS folder or a DE-SynPUF folder; a path only
+  events: null # disease: an events table, or a folder of OMOP, MIMIC-IV, Synthea, MEDS or DE-SynPUF
   index_dates: null # disease: a table of patient and date, for an index date each
-  hierarchies: [] # disease: edge tables or UMLS folders, through which input codes roll up
+  hierarchies: [] # disease: edge tables, UMLS folders, or an ICD-10-CM release's tabular XML
   simulated_patients: null # disease: simulate this many patients' claims, in place of events
 
 download:
@@ -114,7 +115,7 @@ cohort: # for the disease task
   enrolment: history # who counts: history (an event in it), covered (by enrolment spans) or any
   covered_months: 1 # covered: how far the spans must reach past the index date
   training_share: 1.0 # train on this share of the training patients
-  labels: null # ICD9CM, ICD10CM or a vocabulary of data.hierarchies; null takes the commonest
+  labels: null # ICD9CM, ICD10CM or any other vocabulary; null takes that of most diagnoses
   target_depth: leaf # or subcategory, category, section or chapter
   shards: 4 # parallel jobs; give about one for each 60,000 patients
 
@@ -174,12 +175,13 @@ report:
   min_count: 11 # a patient report shows no count of a code under this
   dpi: 200 # resolution of the PNG figures
 
-model: # results/model/: the ensemble if it is trained, or else the Bayesian head
-  refit: false # true trains it again on all annotated instances, after the evaluation
+model: # what is saved in results/model/
+  method: null # any of `models`; null takes an ensemble, or else the Bayesian head, or the last
+  refit: donors # all annotated instances are donors; true also retrains; false saves what was evaluated
 
 predict:
   proteomes: {} # FASTA files to annotate, as a list or as {name: file}
-  model: null # a saved model's folder, to use without training; null uses this run's
+  model: null # a saved model's folder, archive, URL or Hugging Face name, to use without training; null uses this run's
   embeddings: null # the proteomes' vectors, if the model was trained on data.embeddings
   shards: 8 # parallel jobs for each proteome
   formats: [tsv, html] # also csv, parquet, cafa, gaf, goatools and topgo

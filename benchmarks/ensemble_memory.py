@@ -14,10 +14,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from ontotail.methods.donors import Queries
 from scipy import sparse
 
 from ontotail.dataset import Dataset
-from ontotail.methods.donors import Queries
 from ontotail.methods.ensemble.evidence import Evidence
 from ontotail.methods.transfer.kernel import in_directions
 

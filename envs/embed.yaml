@@ -7,6 +7,8 @@ dependencies:
   - pandas=3.0.6
   - scipy=1.18.1
   - xopen=2.1.0
+  - requests=2.34.2
+  - tenacity=9.2.1
   - openpyxl=3.1.5
   - pyarrow=25.0.0
   - pytorch-cpu=2.13.0

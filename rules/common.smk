@@ -24,7 +24,9 @@ from ontotail.launch.config import resolve
 from ontotail.launch.inputs import locate, rule_path
 from ontotail.launch.jobs import job, methods, trials
 from ontotail.launch.paths import LIBRARY, step_module
-from ontotail.methods.registry import saved_method, with_members
+from ontotail.launch.tasks import TASKS
+from ontotail.methods.registry import input_kinds, saved_method, with_members
+from ontotail.prediction.locating import model_folder
 from ontotail.prediction.manifest import read_manifest
 from ontotail.report.names import data_note, split_name
 from ontotail.tasks.protein.aligner_options import aligner_options
@@ -33,13 +35,14 @@ try:
     config = resolve(config)
     INPUTS = locate(config)
     PREDICT = config["predict"]
-    GIVEN = PREDICT["model"] and str(rule_path(PREDICT["model"]))
+    GIVEN = PREDICT["model"] and str(rule_path(str(model_folder(PREDICT["model"]))))
     MANIFEST = GIVEN and read_manifest(Path(GIVEN))
-    if MANIFEST and MANIFEST["task"] != "protein":
+    if MANIFEST and MANIFEST["task"] != config["task"]:
         raise OntotailError(f"predict.model is a model of the {MANIFEST['task']} task")
 except (OntotailError, OSError) as error:
     raise WorkflowError(str(error)) from None
 
+TASK = TASKS[config["task"]]
 METHODS = methods(config)
 EVALUATED = [*config["external"], *config["models"]]
 FITTED = [*config["external"], *with_members(config["models"], METHODS)]
@@ -49,6 +52,8 @@ PROTEIN, DISEASE = (config["task"] == task for task in ("protein", "disease"))
 CORRECTED = config["two_stage"]["models"]
 if CORRECTED is None:
     CORRECTED = [model for model in EVALUATED if model == "similarity_bayes"]
+TAXONOMY_FILES = ["taxonomy.parquet", "taxon_constraints.parquet"]
+INFERRED_FILES = ["sequences.parquet", "terms.npz"]
 PATIENT_SHARDS = range(config["cohort"]["shards"])
 TIMELINE_SETTINGS = ["index_date", "history_months", "label_months", "enrolment", "covered_months"]
 
@@ -66,11 +71,9 @@ TASK_RECORD = {
 }[config["task"]]
 
 # The model that predicts. One that is given is tracked by its checksum, not by date.
-SAVED = saved_method(config["models"])
-NETWORKS = [
-    name for name in with_members([SAVED] if SAVED else [], METHODS) if METHODS[name].network
-]
-TRAINED = "{run}/refit" if config["model"]["refit"] else "{run}"
+SAVED = saved_method(config["models"], config["model"]["method"])
+SAVED_INPUTS = input_kinds([SAVED], METHODS)
+TRAINED = "{run}/refit" if config["model"]["refit"] is True else "{run}"
 MODEL = ancient(GIVEN) if GIVEN else f"{next(iter(RUNS))}/model"
 USED = MANIFEST or {"method": SAVED, "search": config["search"], "sha256": None}
 

@@ -5,7 +5,7 @@
 #      results/tables/ with their mean and spread, if `seed` is a list
 
 TABLES = ["binned", "micro", "calibration", "reliability", "differences", "terms"]
-TABLES += ["cafa", "identity"] if PROTEIN else []
+TABLES += ["cafa"] * (not TASK.sharded) + ["identity"] * TASK.aligned
 TWO_STAGE_TABLES = ["calls", "rates", "precision_recall"] if CORRECTED else []
 EVALUATION_MEMORY = scaled(500 + config["evaluate"]["bootstrap_samples"], 12)
 
@@ -13,7 +13,7 @@ EVALUATION_MEMORY = scaled(500 + config["evaluate"]["bootstrap_samples"], 12)
 rule evaluate:
     input:
         dataset=dataset_files(),
-        identity="{run}/dataset/identity.tsv" if PROTEIN else [],
+        identity="{run}/dataset/identity.tsv" if TASK.aligned else [],
         scores="{run}/scores/{model}.test.npz",
     output:
         evaluation="{run}/evaluation/{model}.npz",
@@ -25,7 +25,7 @@ rule evaluate:
         "../envs/metrics.yaml"
     threads: 1
     resources:
-        mem_mb=STREAMING_MEMORY if DISEASE else EVALUATION_MEMORY,
+        mem_mb=STREAMING_MEMORY if TASK.sharded else EVALUATION_MEMORY,
         runtime=scaled(5, 0.02),
     params:
         ontotail=ontotail,

@@ -6,11 +6,15 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def ontotail(wildcards, threads):
-    """The library's command line. Taking `threads` keeps its path from triggering reruns."""
+def python(wildcards, threads):
+    """Taking `threads` keeps its path from triggering reruns."""
     deployed = {method.name for method in workflow.deployment_settings.deployment_method}
-    python = ["python", "-I"] if "CONDA" in deployed else [sys.executable, "-P"]
-    return shlex.join([*python, "-X", "utf8", str(LIBRARY / "job.py")])
+    return shlex.join(["python", "-I"] if "CONDA" in deployed else [sys.executable, "-P"])
+
+
+def ontotail(wildcards, threads):
+    """The library's command line."""
+    return f"{python(wildcards, threads)} -X utf8 {shlex.quote(str(LIBRARY / 'job.py'))}"
 
 
 def code(step, *others):
@@ -66,14 +70,36 @@ def torch_env(name):
     return f"../envs/{name}-cuda.yaml" if CUDA else f"../envs/{name}.yaml"
 
 
-def method_inputs(wildcards):
+def input_files(run, kinds):
     """What a method reads beside the data set's tables."""
-    files = {"hits": ["hits.parquet"], "sequences": ["sequences.parquet"]}
-    files["embeddings"] = ["embeddings.npy", "scaling.npz"]
-    files["shards"] = ["shards.json", *(f"shards/{shard}.npz" for shard in PATIENT_SHARDS)]
-    names = (name for kind in METHODS[wildcards.model].inputs for name in files[kind])
-    used = [f"{wildcards.run}/dataset/{name}" for name in names]
-    return used + records(f"scores-{wildcards.model}")
+    files = {
+        "hits": ["hits.parquet"],
+        "sequences": ["sequences.parquet"],
+        "vectors": ["embeddings.npy", "scaling.npz"],
+        "directions": ["embeddings.npy", "scaling.npz"],
+        "taxa": ["sequences.parquet", *TAXONOMY_FILES],
+        "inferred_hits": ["inferred_hits.parquet", "inferred.npz"],
+        "shards": ["shards.json", *(f"shards/{shard}.npz" for shard in PATIENT_SHARDS)],
+    }
+    paths = sorted({f"{run}/dataset/{name}" for kind in kinds for name in files[kind]})
+    shared = collect("{folder}/{name}", folder=inferred_folder(kinds), name=INFERRED_FILES)
+    return paths + shared
+
+
+def inferred_folder(kinds):
+    """As a list, which is empty unless there are inferred donors and the method reads them."""
+    return ["results/inferred"] if INPUTS.inferred and "inferred_hits" in kinds else []
+
+
+def method_inputs(wildcards):
+    kinds = METHODS[wildcards.model].inputs
+    return input_files(wildcards.run, kinds) + records(f"scores-{wildcards.model}")
+
+
+def method_code():
+    """The modules that a saved model may load, which no step imports by name."""
+    used = with_members([USED["method"]], METHODS)
+    return [f"tasks.{config['task']}.encoder", *(METHODS[name].module for name in used)]
 
 
 def member_scores(wildcards):
@@ -98,17 +124,6 @@ def run_record(wildcards):
     return json.dumps({"version": VERSION, "commit": commit(), "config": resolved})
 
 
-def model_card(wildcards):
-    """What the saved model of any task says of its run."""
-    return {
-        "version": VERSION,
-        "task": config["task"],
-        "seed": RUNS[wildcards.run],
-        "split": split_name(config),
-        "refit": config["model"]["refit"],
-    }
-
-
 def grid_choice(wildcards):
     searched = config["grid"]["enabled"] and wildcards.run in RUNS
     return f"{wildcards.run}/grid/{wildcards.model}.json" if searched else []
@@ -127,5 +142,6 @@ def targets():
     )
     if not GIVEN:
         files += collect("{tree}/{file}", tree=TREES, file=["report.html", "tables/table1.tsv"])
-        files += collect("{run}/model", run=RUNS if SAVED else [])
+        files += collect("{run}/model", run=RUNS)
+        files += collect("{run}/split", run=RUNS if TASK.aligned else [])
     return files

@@ -81,8 +81,8 @@ rule score:
     params:
         ontotail=ontotail,
         checksum=USED["sha256"],
-        device=config["train"]["device"],
-        code=code("score"),
+        options=json.dumps({"device": config["train"]["device"]}),
+        code=code("score", *method_code()),
     shell:
         r"""
         {params.ontotail} score \
@@ -90,7 +90,7 @@ rule score:
             --sequences {input.sequences:q} \
             --aligned {input.aligned:q} \
             --embeddings {input.embeddings:q} \
-            --device {params.device:q} \
+            --options {params.options:q} \
             --hits {output.hits:q} \
             --scores {output.scores:q} \
             2>&1 | tee {log:q}

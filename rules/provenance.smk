@@ -4,7 +4,7 @@
 # Out: TREE/provenance.json
 
 USES_ESM = PROTEIN and "embeddings" not in INPUTS.kinds
-USES_ESM &= any("embeddings" in METHODS[model].inputs for model in FITTED)
+USES_ESM &= bool({"vectors", "directions"}.intersection(input_kinds(FITTED, METHODS)))
 
 
 rule provenance:

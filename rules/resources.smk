@@ -24,12 +24,12 @@ STREAMING_MEMORY = growing(lambda input: 3000 + 40 * size_mb(input.dataset))
 
 def method_memory(base):
     """The data set's compressed tables stand for the size of the score matrices."""
-    if DISEASE:
+    if TASK.sharded:
         return STREAMING_MEMORY
     return growing(lambda input: base + 250 * size_mb(input.dataset) + 2 * size_mb(input))
 
 
-training_minutes = growing(lambda input: 10 + (60 if DISEASE else 8) * size_mb(input.dataset))
+training_minutes = growing(lambda input: 10 + (60 if TASK.sharded else 8) * size_mb(input.dataset))
 
 
 def search_minutes(per_square_mb):

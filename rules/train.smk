@@ -2,8 +2,8 @@
 #
 # In:  RUN/dataset/
 # Out: RUN/scores/MODEL.{valid,test}.npz
-#      RUN/training/MODEL.json          settings, software and a network's learning curve
-#      RUN/training/MODEL.safetensors   a network's weights
+#      RUN/training/MODEL.json          the predictor: settings, fitted values, any learning curve
+#      RUN/training/MODEL.safetensors   its arrays, such as a network's weights
 
 
 rule fit:
@@ -11,9 +11,11 @@ rule fit:
         dataset=dataset_files(),
         inputs=method_inputs,
         members=member_scores,
+        like=first_training,
     output:
         scores=multiext("{run}/scores/{model}", ".valid.npz", ".test.npz"),
         record="{run}/training/{model}.json",
+        arrays="{run}/training/{model}.safetensors",
     log:
         "{run}/logs/fit/{model}.log",
     benchmark:
@@ -22,20 +24,23 @@ rule fit:
         model=one_of(name for name in METHODS if not METHODS[name].network),
     conda:
         "../envs/metrics.yaml"
-    threads: 8 if DISEASE else 1
+    threads: 8 if TASK.sharded else 1
     resources:
         mem_mb=method_memory(700),
-        runtime=scaled(180, 0.01) if DISEASE else scaled(10, 0.05),
+        runtime=scaled(180, 0.01) if TASK.sharded else scaled(10, 0.05),
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
         job=job_json,
+        inferred=lambda wildcards: inferred_folder(METHODS[wildcards.model].inputs),
     shell:
         r"""
         {params.ontotail} fit \
             --dataset {params.dataset:q} \
             --job {params.job:q} \
             --members {input.members:q} \
+            --like {input.like:q} \
+            --inferred {params.inferred:q} \
             --scores {output.scores:q} \
             --record {output.record:q} \
             2>&1 | tee {log:q}
@@ -73,6 +78,7 @@ rule train:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
         job=job_json,
+        inferred=lambda wildcards: inferred_folder(METHODS[wildcards.model].inputs),
         checkpoint=checkpoint_file,
     shell:
         r"""
@@ -81,9 +87,9 @@ rule train:
             --job {params.job:q} \
             --chosen {input.chosen:q} \
             --like {input.like:q} \
+            --inferred {params.inferred:q} \
             --checkpoint {params.checkpoint:q} \
             --scores {output.scores:q} \
-            --weights {output.weights:q} \
             --record {output.record:q} \
             2>&1 | tee {log:q}
         """

@@ -74,6 +74,7 @@ def best(tmp_path_factory, tiny_esm):
             labels={"min_positives": 8},
             search={"tool": "diamond"},
             esm={"model": str(tiny_esm), "shards": 1},
+            model={"refit": "donors"},
             predict={"proteomes": ["in.fasta"], "shards": 2},
         )
 

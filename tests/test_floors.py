@@ -6,7 +6,7 @@ from ontotail.launch.paths import LIBRARY
 FLOORS = [
     {"errors", "checksums", "limits"},
     {"ontology", "taxonomy", "formats"},
-    {"dataset", "scores", "shards", "sources"},
+    {"dataset", "donors", "inputs", "scores", "shards", "sources"},
     {"tasks", "methods", "metrics"},
     {"prediction"},
     {"report", "launch"},

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from cafaeval.evaluation import cafa_eval
+from ontotail.methods.job import Job
 from timing import Row, compared, timed
 
 from ontotail.dataset import Dataset
 from ontotail.formats.files import open_text, read_json
 from ontotail.methods import external
-from ontotail.methods.job import Job
 from ontotail.metrics.cafa import Cafa
 from ontotail.scores import Scores
 

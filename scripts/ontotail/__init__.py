@@ -8,7 +8,7 @@ from typing import Any
 
 _HOMES = {
     "Model": "prediction.model",
-    "TableModel": "prediction.rows",
+    "TableModel": "prediction.model",
     "BayesianHead": "methods.neural.heads",
     "FlatHead": "methods.neural.heads",
     "dag_of": "api",

@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ontotail.donors import Donors, InferredDonors
 from ontotail.formats.files import read_npz, write_npz
 from ontotail.formats.tables import read_tsv, write_tsv
+from ontotail.inputs import Inputs, directions
 from ontotail.ontology import Dag, incidence
-from ontotail.scores import PendingScores, Scores
+from ontotail.shards import Shards
 
 HELD_OUT = ("valid", "test")
 REFERENCE = "reference"  # the split of instances that train, but are not of the kind that is tested
+_PATIENTS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
 class Dataset:
     """Instances with a split, a label vocabulary within an ontology, and who carries what.
 
-    The inputs of the encoder lie in `folder`, in the order of `instances`. Where those are
+    The inputs lie in `folder`, in the order of `instances`. Where those are
     `Shards`, the training labels lie with them, and `annotations` holds the held-out pairs only.
     """
 
@@ -34,6 +38,8 @@ class Dataset:
     terms: pd.DataFrame  # the whole ontology, likewise, with information and former_ids
     edges: pd.DataFrame  # child, parent, relation: those that annotations propagate over
     annotations: pd.DataFrame  # id, label: all propagated pairs, inside the vocabulary or not
+    kinds: Collection[str] = ()  # of inputs to read from `folder`; see `Method.inputs`
+    inferred: Path | None = None  # the folder of any inferred donors
 
     @cached_property
     def dag(self) -> Dag:
@@ -77,21 +83,65 @@ class Dataset:
         hidden = self.annotations["id"].isin(self.instances.index[self.rows("test")])
         return replace(self, annotations=self.annotations[~hidden])
 
-    def training_on_valid(self) -> Dataset:
-        """With no validation set. The vocabulary and `train_positives` stay."""
-        return replace(self, instances=self.instances.replace({"split": {"valid": "train"}}))
+    def training_on(self, *splits: str) -> Dataset:
+        """With these held-out sets in training. The vocabulary and `train_positives` stay."""
+        moved = {"split": dict.fromkeys(splits, "train")}
+        return replace(self, instances=self.instances.replace(moved))
 
-    def scores(self, split: str, values: np.ndarray, terms: pd.Index | None = None) -> Scores:
-        """`values` with the names of its rows and columns: `terms`, or else the vocabulary."""
-        ids = self.instances.index[self.rows(split)].to_numpy(dtype=str)
-        columns = (self.labels.index if terms is None else terms).to_numpy(dtype=str)
-        return Scores(ids, columns, values.astype(np.float32, copy=False))
+    @cached_property
+    def inputs(self) -> Inputs:
+        """Of every instance, with its hits among the training instances."""
+        folder, kinds = self.folder, self.kinds
+        found: dict[str, Any] = {}
+        for kind in {"hits", "inferred_hits"}.intersection(kinds):
+            found[kind] = pd.read_parquet(folder / f"{kind}.parquet")
+        for kind, column in (("sequences", "sequence"), ("taxa", "taxon")):
+            if kind in kinds:
+                table = pd.read_parquet(folder / "sequences.parquet", columns=[column])
+                found[kind] = table[column].to_numpy()
+        if "vectors" in kinds:
+            found["vectors"] = np.load(folder / "embeddings.npy")
+        if "directions" in kinds:
+            vectors = np.load(folder / "embeddings.npy", mmap_mode="r")
+            found["directions"] = directions(vectors, read_npz(folder / "scaling.npz")["axes"])
+        return Inputs(np.arange(len(self.instances)), **found).against(self.training_rows)
 
-    def pending_scores(
-        self, split: str, blocks: Iterable[np.ndarray], terms: pd.Index
-    ) -> PendingScores:
-        named = self.scores(split, np.empty(0), terms)
-        return PendingScores(named.ids, named.labels, blocks)
+    def parts(self, split: str) -> Iterator[Inputs]:
+        """The inputs of a split, a few instances at a time. `rows` are places in the split."""
+        if "shards" not in self.kinds:
+            yield from self.inputs.subset(self.rows(split)).parts()
+            return
+        done = 0
+        for shard, places in Shards(self.folder).walk(self.rows(split)):
+            for rows in np.array_split(places, -(-len(places) // _PATIENTS_AT_ONCE)):
+                yield Inputs(np.arange(done, done := done + len(rows)), bags=shard.bags_of(rows))
+
+    @cached_property
+    def donors(self) -> Donors:
+        """The training instances. Patients in shards are no donors, so only the terms are given."""
+        if "shards" in self.kinds:
+            return self.donors_of(self.training_rows[:0], self.with_ancestors, len(self.labels))
+        return self.donors_of(self.training_rows, self.training_terms, len(self.labels))
+
+    def donors_of(self, rows: np.ndarray, terms: pd.Index, vocabulary: int) -> Donors:
+        inferred = None
+        if self.inferred:
+            ancestors = Dag.from_edges(self.terms.index, self.edges).ancestors
+            inferred = InferredDonors(
+                self.inferred / "sequences.parquet",
+                read_npz(self.inferred / "terms.npz")["carried"],
+                ancestors[:, self.terms.index.get_indexer(terms)],
+            )
+        return Donors(
+            (self.instances["split"].iloc[rows] == REFERENCE).to_frame("reference"),
+            self.terms.loc[terms],
+            self.edges[self.edges["child"].isin(terms)],
+            vocabulary,
+            self.carried(terms)[rows],
+            self.inputs.subset(rows),
+            self.folder,
+            inferred,
+        )
 
     def save(self) -> None:
         """The tables for users, with every pair, and all that `load` needs."""
@@ -106,14 +156,17 @@ class Dataset:
         write_npz(self.folder / "annotations.npz", carried=self.carried(self.terms.index))
 
     @classmethod
-    def load(cls, folder: Path) -> Dataset:
+    def load(
+        cls, folder: Path, kinds: Collection[str] = (), inferred: Path | None = None
+    ) -> Dataset:
         instances, labels, terms = (
             read_tsv(folder / name).set_index("id")
             for name in ("instances.tsv", "labels.tsv", "terms.tsv.gz")
         )
         carried = read_npz(folder / "annotations.npz")["carried"]
         annotations = pairs_of(carried, instances.index, terms.index)
-        return cls(folder, instances, labels, terms, read_tsv(folder / "edges.tsv.gz"), annotations)
+        edges = read_tsv(folder / "edges.tsv.gz")
+        return cls(folder, instances, labels, terms, edges, annotations, kinds, inferred)
 
 
 def pairs_of(matrix: sparse.csr_array, ids: pd.Index, terms: pd.Index) -> pd.DataFrame:

@@ -8,10 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from ontotail.formats.files import replacing, write_npz
 
-MOST_CELLS = 30_000_000  # a method that streams stores more than this in tiles
+MOST_CELLS = 30_000_000  # more of patients' scores than this are stored in tiles
+MOST_DENSE = 100_000_000  # of more of other instances' scores, only each one's best are stored
+BEST = 1500  # as many as CAFA takes for a protein
+_CELLS_AT_ONCE = 10_000_000
 _TILE_WIDTH = 128
 
 Blocks = Iterator[tuple[slice, np.ndarray]]
@@ -31,6 +35,9 @@ class Scores:
         """Some of the first `labels` at a time, for all instances."""
         yield slice(0, labels), self.scores[:, :labels]
 
+    def dense(self, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(self.scores[rows])
+
     def save(self, path: Path) -> None:
         write_npz(path, **vars(self))
 
@@ -41,6 +48,37 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class SparseScores:
+    """Each instance's `BEST` highest scores. The rest count as 0."""
+
+    ids: np.ndarray
+    labels: np.ndarray
+    scores: sparse.csr_array
+
+    def by_instances(self, labels: int) -> Blocks:
+        step = _CELLS_AT_ONCE // labels + 1
+        for start in range(0, len(self.ids), step):
+            block = self.scores[start : start + step, :labels].toarray()
+            yield slice(start, start + len(block)), block
+
+    def by_labels(self, labels: int) -> Blocks:
+        by_label, step = self.scores.tocsc(), _CELLS_AT_ONCE // len(self.ids) + 1
+        for start in range(0, labels, step):
+            columns = slice(start, min(start + step, labels))
+            yield columns, by_label[:, columns].toarray()
+
+    def dense(self, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(self.scores[rows].toarray())
+
+
+def _best(block: np.ndarray) -> sparse.csr_array:
+    for row in block:
+        if np.count_nonzero(row) > BEST:
+            row[np.argpartition(row, -BEST)[:-BEST]] = 0
+    return sparse.csr_array(block)
+
+
+@dataclass(frozen=True)
 class PendingScores:
     """Scores that are made as they are saved, a block of instances at a time."""
 
@@ -48,10 +86,21 @@ class PendingScores:
     labels: np.ndarray
     blocks: Iterable[np.ndarray]
 
-    def save(self, path: Path) -> None:
-        """A large matrix goes into tiles, named `scores-ROW-COLUMN` by where they start."""
-        if len(self.ids) * len(self.labels) <= MOST_CELLS:
-            Scores(self.ids, self.labels, np.concatenate([*self.blocks])).save(path)
+    def gathered(self) -> Scores:
+        values, done = np.empty((len(self.ids), len(self.labels)), np.float32), 0
+        for block in self.blocks:
+            values[done : (done := done + len(block))] = block
+        return Scores(self.ids, self.labels, values)
+
+    def save(self, path: Path, tiled: bool = True) -> None:
+        """A large matrix goes into tiles, named `scores-ROW-COLUMN`; or else it is made sparse."""
+        if len(self.ids) * len(self.labels) <= (MOST_CELLS if tiled else MOST_DENSE):
+            self.gathered().save(path)
+            return
+        if not tiled:
+            best = sparse.vstack([*map(_best, self.blocks)], format="csr")
+            parts = {"data": best.data, "indices": best.indices, "indptr": best.indptr}
+            write_npz(path, ids=self.ids, labels=self.labels, **parts)
             return
         with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
 
@@ -72,11 +121,24 @@ class TiledScores:
     def __init__(self, stored: np.lib.npyio.NpzFile) -> None:
         self._stored, self.ids, self.labels = stored, stored["ids"], stored["labels"]
         self._starts = stored["starts"][:-1]
+        self._recent: dict[int, np.ndarray] = {}
+
+    def dense(self, rows: np.ndarray) -> np.ndarray:
+        """Quick for `rows` that lie together, and are asked for in order."""
+        first = self._starts[np.searchsorted(self._starts, rows, side="right") - 1]
+        self._recent = {
+            start: self._recent[start] if start in self._recent else self._band(start)
+            for start in np.unique(first)
+        }
+        return np.vstack([band[rows[first == at] - at] for at, band in self._recent.items()])
+
+    def _band(self, row: int, labels: int | None = None) -> np.ndarray:
+        columns = range(0, labels or len(self.labels), _TILE_WIDTH)
+        return np.hstack([self._tile(row, column, columns.stop) for column in columns])
 
     def by_instances(self, labels: int) -> Blocks:
         for row in self._starts:
-            columns = range(0, labels, _TILE_WIDTH)
-            block = np.hstack([self._tile(row, column, labels) for column in columns])
+            block = self._band(row, labels)
             yield slice(row, row + len(block)), block
 
     def by_labels(self, labels: int) -> Blocks:
@@ -88,6 +150,12 @@ class TiledScores:
         return np.asarray(self._stored[f"scores-{row}-{column}"][:, : labels - column])
 
 
-def open_scores(path: Path) -> Scores | TiledScores:
+AnyScores = Scores | SparseScores | TiledScores
+
+
+def open_scores(path: Path) -> AnyScores:
     stored = np.load(path)
+    if "indptr" in stored:
+        ids, labels, *parts = (stored[x] for x in ("ids", "labels", "data", "indices", "indptr"))
+        return SparseScores(ids, labels, sparse.csr_array(tuple(parts), (len(ids), len(labels))))
     return Scores.load(path) if "scores" in stored else TiledScores(stored)

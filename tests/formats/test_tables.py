@@ -3,8 +3,8 @@ import pytest
 
 from ontotail.errors import InputError
 from ontotail.formats.files import replacing
-from ontotail.formats.tables import read_tsv, write_tsv
 from ontotail.formats.reader import read_table
+from ontotail.formats.tables import read_tsv, write_tsv
 
 COLUMNS = {"id": ("proteinid",), "split": ()}
 

@@ -32,7 +32,10 @@ def test_every_rule_finds_its_imports_in_its_env():
                 for m in methods.values()
                 if bool(m.network) == (rule != "fit")
             )
-            modules += [f"methods.{method.module}" for method in same_kind]
+            modules += [method.module for method in same_kind]
+        if step in ("model", "score"):
+            used = BY_TASK.values() if step == "model" else [BY_TASK["protein"]]
+            modules += [method.module for methods in used for method in methods.values()]
         code = "".join(path.read_text() for path in source_files(*modules))
         imported = set(re.findall(r"^(?:from|import) (\w+)", code, re.MULTILINE))
         imported |= {"pyarrow"} if "pd.read_parquet(" in code else set()

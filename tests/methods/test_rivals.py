@@ -1,6 +1,7 @@
 """The rivals beside plain statements of their recipes."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -11,18 +12,20 @@ from torch.nn.functional import binary_cross_entropy
 from torch.testing import assert_close
 
 from ontotail.errors import InputError
-from ontotail.methods import external, naive
-from ontotail.methods.ensemble import blends
-from ontotail.methods.job import Job
 from ontotail.methods.neural.rival_heads import MaxConstraintHead, RankingHead
-from ontotail.methods.transfer import embedding_knn, votes
-from ontotail.methods.tuning import tuned
+from ontotail.methods.predictor import Job
+from ontotail.methods.registry import PROTEIN_METHODS, Method
+from ontotail.methods.tuning import Tuned
+from support import fitting
 from support.simulated import random_dag, random_truth, term
 
+METHODS = PROTEIN_METHODS | {"tool": Method("external.External", "")}
 
-def fitted(module, dataset, model="", members=(), **settings):
-    result = module.fit(dataset, Job(model, 0, settings, members=members))
-    return result.scores, result.details.get("tuned", {}).get("biological_process")
+
+def fitted(dataset, model, members=(), **settings):
+    job = Job(model, 0, settings, members=dict(zip(METHODS[model].members, members, strict=True)))
+    predictor, scores = fitting.fitted(dataset, job, METHODS)
+    return scores, predictor.state.get("tuned", {}).get("biological_process")
 
 
 def carried(dataset):
@@ -30,7 +33,7 @@ def carried(dataset):
 
 
 def test_naive_is_the_training_frequency(dataset):
-    scores, _ = fitted(naive, dataset)
+    scores, _ = fitted(dataset, "naive")
     frequency = carried(dataset)[dataset.rows("train")].mean(axis=0)
     np.testing.assert_allclose(scores["test"].scores[3], frequency, rtol=1e-6)
 
@@ -38,7 +41,7 @@ def test_naive_is_the_training_frequency(dataset):
 @pytest.mark.parametrize("model", ["vote", "identity_vote"])
 def test_a_vote_is_the_weighted_share_of_hits_even_for_terms_past_the_vocabulary(dataset, model):
     dataset = replace(dataset, labels=dataset.labels.query("train_positives > 10"))
-    scores, chosen = fitted(votes, dataset, model)
+    scores, chosen = fitted(dataset, model)
     assert len(scores["test"].labels) > len(dataset.labels)
     hits = pd.read_parquet(dataset.folder / "hits.parquet")
     for row, values in zip(dataset.rows("test"), scores["test"].scores, strict=True):
@@ -52,7 +55,7 @@ def test_a_vote_is_the_weighted_share_of_hits_even_for_terms_past_the_vocabulary
 def test_embedding_neighbours(dataset, tmp_path):
     vectors = np.random.default_rng(0).normal(size=(len(dataset.instances), 5)).astype(np.float32)
     np.save(tmp_path / "embeddings.npy", vectors)
-    scores, chosen = fitted(embedding_knn, replace(dataset, folder=tmp_path))
+    scores, chosen = fitted(replace(dataset, folder=tmp_path), "embedding_knn")
     training = dataset.rows("train")
     search = NearestNeighbors(n_neighbors=min(chosen["neighbours"], len(training)), metric="cosine")
     distance, nearest = search.fit(vectors[training]).kneighbors(vectors[dataset.rows("test")])
@@ -62,21 +65,22 @@ def test_embedding_neighbours(dataset, tmp_path):
 
 
 def test_tuning_follows_the_validation_set_and_not_the_test_set(dataset):
-    def score(split, right_on):
-        truth = carried(dataset)[dataset.rows(split)].astype(np.float32)
-        return truth if split == right_on else np.full_like(truth, 0.5)
+    class Oracle(Tuned):
+        GRID: ClassVar = {"right_on": ("test", "valid")}
 
-    result = tuned(dataset, Job("any", 0, {}), score, {"right_on": ("test", "valid")})
-    assert result.details["tuned"] == {"biological_process": {"right_on": "valid"}}
-    assert (result.scores["test"].scores == 0.5).all()
+        def score_with(self, inputs, members, setting):
+            return carried(dataset)[dataset.rows(setting["right_on"])].astype(np.float32)
+
+    tuned = Oracle.fit(dataset, Job("any", 0, {})).state["tuned"]
+    assert tuned == {"biological_process": {"right_on": "valid"}}
 
 
 @pytest.mark.parametrize("model", ["deepgoplus", "interlabelgo"])
 def test_blends(dataset, model):
-    vote, network = fitted(votes, dataset)[0], fitted(naive, dataset)[0]
+    vote, network = fitted(dataset, "vote")[0], fitted(dataset, "naive")[0]
     size = len(dataset.labels)
     network = {split: replace(s, scores=s.scores[:, :size]) for split, s in network.items()}
-    scores, chosen = fitted(blends, dataset, model, [vote, network])
+    scores, chosen = fitted(dataset, model, [vote, network])
     hits = pd.read_parquet(dataset.folder / "hits.parquet")
     identity = hits[hits["query"] == dataset.rows("test")[0]]["identity"][:5].mean()
     weight = chosen.get("network_weight") or chosen["a"] + (1 - chosen["a"]) * np.exp(
@@ -137,11 +141,12 @@ def test_external_scores_are_read_counted_and_passed_up(dataset, write):
     terms.loc[term(10), "former_ids"] = term(99)
     text = f"AUTHOR me\r\nsp|{protein}|X {term(99)} 0.5\r\n{protein}\t{term(10)}\t0.25\tname\n\n"
     text += f"{protein} GO:7 1\n{other} {term(11)} 1\nEND\n"
-    result = external.fit(replace(dataset, terms=terms), Job("tool", 0, {"file": write(text)}))
-    scores = result.scores["test"]
+    job = Job("tool", 0, {"file": write(text)})
+    predictor, by_split = fitting.fitted(replace(dataset, terms=terms), job, METHODS)
+    scores = by_split["test"]
     assert list(scores.labels[scores.scores[0] == 0.5]) == [term(1), term(2), term(10)]
     assert scores.scores.sum() == 1.5
-    assert list(result.details["rows"].values()) == [4, 1, 1]
+    assert list(predictor.state["rows"].values()) == [4, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -156,4 +161,4 @@ def test_external_scores_are_read_counted_and_passed_up(dataset, write):
 )
 def test_faults_in_external_scores(dataset, write, text, message):
     with pytest.raises(InputError, match=message):
-        fitted(external, dataset, file=write(text))
+        fitted(dataset, "tool", file=write(text))

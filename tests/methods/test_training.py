@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from safetensors.numpy import load_file
 
 from ontotail.errors import Diverged, OntotailError
-from ontotail.methods.job import Job
-from ontotail.methods.neural import cnn, training
+from ontotail.methods.neural import training
 from ontotail.methods.neural.heads import HEADS
+from ontotail.methods.predictor import Job
 from ontotail.metrics.ranking import micro
+from support.fitting import fitted, scores_of
 
 SETTINGS = {
     "neighbour_evalue": 10,
@@ -32,21 +32,21 @@ def job(model="bayesian", checkpoint=None, **settings):
 @pytest.mark.parametrize("model", HEADS)
 def test_the_cnn_learns_families_from_sequence_alone(dataset, model):
     alone = job(model, neighbour_evalue=-1, filters=64, hidden=32, max_epochs=60, patience=20)
-    scores = cnn.fit(dataset, alone).scores["test"].scores
+    scores = scores_of(dataset, alone)
     leaves = np.flatnonzero(dataset.dag.parents.sum(axis=0) == 0)
     truth = dataset.truth[dataset.rows("test")][:, leaves]
     auroc, _ = micro(scores[:, leaves], truth, np.ones((len(scores), 1), np.int32))
     assert auroc > 0.75
 
 
-def test_early_stopping_keeps_the_best_epoch(dataset, tmp_path):
-    long = replace(job(max_epochs=500, learning_rate=0.05), weights=tmp_path / "weights")
-    stopped = cnn.fit(dataset, long)
-    best = stopped.details["best_epoch"]
-    assert len(stopped.details["history"]) == best + SETTINGS["patience"]
-    cut = cnn.fit(dataset, job(max_epochs=best, learning_rate=0.05))
-    np.testing.assert_array_equal(stopped.scores["test"].scores, cut.scores["test"].scores)
-    assert load_file(long.weights)["head.embedding"].shape == (len(dataset.labels), 16)
+def test_early_stopping_keeps_the_best_epoch(dataset):
+    long = job(max_epochs=500, learning_rate=0.05)
+    stopped = fitted(dataset, long)
+    best = stopped[0].state["best_epoch"]
+    assert len(stopped[0].state["history"]) == best + SETTINGS["patience"]
+    cut = fitted(dataset, job(max_epochs=best, learning_rate=0.05))
+    np.testing.assert_array_equal(stopped[1]["test"].scores, cut[1]["test"].scores)
+    assert stopped[0].arrays["head.embedding"].shape == (len(dataset.labels), 16)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def checkpoint(dataset, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(training, "_save_checkpoint", save_and_stop)
         patch.setattr(training, "_SAVING_SHARE", np.inf)
-        cnn.fit(dataset, job(checkpoint=tmp_path / "checkpoint"))
+        fitted(dataset, job(checkpoint=tmp_path / "checkpoint"))
     return tmp_path / "checkpoint"
 
 
@@ -77,30 +77,28 @@ def test_only_a_fitting_checkpoint_is_resumed(dataset, checkpoint, change, caplo
     if change == "damage":
         checkpoint.write_bytes(checkpoint.read_bytes()[:999])
     caplog.set_level(logging.INFO, "ontotail")
-    resumed = cnn.fit(dataset, replace(again, checkpoint=checkpoint))
+    resumed = fitted(dataset, replace(again, checkpoint=checkpoint))
     assert ("resuming after epoch 3" in caplog.text) == (change is None)
-    np.testing.assert_array_equal(
-        resumed.scores["test"].scores, cnn.fit(dataset, again).scores["test"].scores
-    )
+    np.testing.assert_array_equal(resumed[1]["test"].scores, scores_of(dataset, again))
 
 
 @pytest.mark.parametrize("model", HEADS)
 def test_a_loss_that_is_not_finite_stops_training(dataset, model):
     with pytest.raises(Diverged, match=f"{model}: the loss stopped being finite in epoch 1"):
-        cnn.fit(dataset, job(model, learning_rate=1e30))
+        fitted(dataset, job(model, learning_rate=1e30))
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="has a GPU")
 def test_asking_for_a_gpu_that_is_not_there(dataset):
     with pytest.raises(OntotailError, match="sees no GPU"):
-        cnn.fit(dataset, job(device="cuda"))
+        fitted(dataset, job(device="cuda"))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("model", HEADS)
 def test_the_gpu_agrees_with_the_cpu(dataset, model):
     cpu, gpu = (
-        cnn.fit(dataset, job(model, device=device, keep_probability=1.0, max_epochs=1))
+        fitted(dataset, job(model, device=device, keep_probability=1.0, max_epochs=1))
         for device in ("cpu", "cuda")
     )
-    np.testing.assert_allclose(gpu.scores["test"].scores, cpu.scores["test"].scores, atol=0.01)
+    np.testing.assert_allclose(gpu[1]["test"].scores, cpu[1]["test"].scores, atol=0.01)

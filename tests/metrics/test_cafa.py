@@ -8,8 +8,8 @@ import pytest
 from cafaeval.evaluation import cafa_eval
 
 from ontotail.launch.paths import WORKFLOW
-from ontotail.methods import external
-from ontotail.methods.job import Job
+from ontotail.methods.external import External
+from ontotail.methods.predictor import Job
 from ontotail.metrics.cafa import Cafa
 from ontotail.tasks.labelling import label_instances
 from ontotail.tasks.protein.annotations import annotated_proteins
@@ -69,7 +69,7 @@ def test_metrics_of_a_file_of_scores_equal_cafaevals(example, write, tmp_path):
     }
 
     job = Job("tool", 0, {"file": tmp_path / "predictions" / "tool"})
-    scores = external.fit(dataset, job).scores["test"]
+    scores = External.fit(dataset, job).held_out_scores(dataset, job, "test").gathered()
     cafa = Cafa(dataset, dataset.rows("test"), pd.Index(scores.labels))
     measures = list(cafa.measures(scores.scores, np.ones((len(test), 1))))
     assert len(measures) == 12

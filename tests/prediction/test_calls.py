@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from ontotail.donors import Donors
 from ontotail.errors import OntotailError
-from ontotail.methods.donors import Donors
 from ontotail.prediction.calls import Scored, calls
 from ontotail.prediction.thresholds import Selection, select, validation_curve
 from support.simulated import ancestors_by_walking, random_dag, random_truth
@@ -33,14 +33,16 @@ def test_calls_their_order_and_their_evidence(ancestors):
         {end: ids[n] for end, n in zip(("child", "parent"), dag.parents.nonzero(), strict=True)}
     )
     terms = pd.DataFrame({"name": "n", "namespace": rng.choice(["b", "a"], SIZE)}, ids)
-    donors = Donors(pd.DataFrame(index=list("ABCDEFGH")), terms, edges, carried, None)
+    donors = Donors(pd.DataFrame(index=list("ABCDEFGH")), terms, edges, len(terms), carried, None, None)
     found = [rng.permutation(8)[:size] for size in (3, 0, 8, 1)]
     hits = pd.DataFrame(
         [(q, s) for q, row in enumerate(found) for s in row], columns=["query", "subject"]
     )
     hits = hits.assign(identical=2, length=8, query_start=3, query_end=7, evalue=0.1)
     scores, sequences = consistent_scores(rng, dag, 4), pd.Series("M" * 10, list("zyxw"))
-    scored = Scored(sequences, hits, sparse.csr_array(scores))
+    scored = Scored(
+        sequences.to_frame("sequence").rename_axis("protein"), hits, sparse.csr_array(scores)
+    )
     table = calls(scored, donors, Selection(0.2, ancestors, None))
     expected = [
         (protein, ids[t], "ABCDEFGH"[carriers[0]] if carriers else "", len(carriers), len(found[q]))

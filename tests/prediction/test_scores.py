@@ -18,9 +18,10 @@ STORED = Path(__file__).parent / "stored"
 SEQUENCES = proteome().set_index("id")["sequence"]
 
 
-def test_the_test_proteins_get_their_evaluated_scores_in_any_company(run, monkeypatch):
+def test_the_test_proteins_get_their_evaluated_scores_in_any_company(finished, monkeypatch):
+    run = finished
     model = ontotail.Model(run.results / "model", threads=1)
-    evaluated = Scores.load(run.results / "scores" / f"{model.saved.manifest['method']}.test.npz")
+    evaluated = Scores.load(run.results / "scores" / f"{model.manifest['method']}.test.npz")
     monkeypatch.setattr(aligner, "_BLOCKS", {"blast": 15_000, "diamond": 15_000})
     for ids in (SEQUENCES.index[::-1], evaluated.ids[:1]):
         scores = model.scores(SEQUENCES[ids])
@@ -33,13 +34,13 @@ def test_the_test_proteins_get_their_evaluated_scores_in_any_company(run, monkey
 
 def test_a_training_protein_is_a_donor_to_its_own_sequence_under_any_name(run):
     model = ontotail.Model(run.results / "model", threads=1)
-    donor, other = model.saved.donors.instances.index[-2:]
+    donor, other = model.donors.instances.index[-2:]
     queries = dict.fromkeys([donor, other, "p0", "new"], SEQUENCES[donor])
     calls = model.predict(queries, min_score=0.01, ancestors=True)
     first, *rest = (rows.drop(columns="protein") for _, rows in calls.groupby("protein"))
     assert first.query("donor == @donor")[["identity", "coverage"]].min().tolist() == [1, 1]
     # No training protein had a hit as close as this, yet it must count for more, not less.
-    assert first.query("donor == @donor")["score"].max() > 0.3
+    assert first.query("donor == @donor")["score"].max() >= 0.95
     for rows in rest:
         pd.testing.assert_frame_equal(rows.set_index("term"), first.set_index("term"))
 

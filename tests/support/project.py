@@ -25,6 +25,7 @@ SMALL = {
     "mlp": {"hidden": 16, "learning_rate": 0.01},
     "evaluate": {"bootstrap_samples": 50},
     "report": {"dpi": 50},
+    "model": {"refit": False},
 }
 
 

@@ -44,6 +44,7 @@ def create(folder):
         two_stage={"shards": 2},
         evaluate={"bootstrap_samples": 20},
         report={"dpi": 50},
+        model={"refit": False},
     )
     return project
 
@@ -110,7 +111,7 @@ def test_predict_gives_the_evaluated_scores_whatever_the_order_of_columns(run, t
     table.drop(columns="gene3").to_csv(tmp_path / "new.csv")
     assert main([*command, "-o", str(tmp_path / "none.tsv")]) == 1
     assert "lacks 1 of the model's 7 features, such as gene3" in capsys.readouterr().err
-    assert not any(b"PERSON" in path.read_bytes() for path in run.results.glob("model/*"))
+    assert not any(b"PERSON" in path.read_bytes() for path in run.results.glob("model/**/*.*"))
 
 
 def test_a_network_alone_is_refitted_on_all_rows_and_keeps_none(run, tmp_path):

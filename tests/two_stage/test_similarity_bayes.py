@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.optimize import check_grad, minimize
 from scipy.special import expit
 
-from ontotail.methods.job import Job
 from ontotail.methods.two_stage import similarity_bayes
+from support.fitting import scores_of
 
 
 def simulated(queries, labels=12, donors=300):
@@ -44,7 +44,6 @@ def test_the_gradient_is_that_of_the_loss(monkeypatch):
 
 
 def test_on_proteins_it_beats_the_prior(dataset):
-    job = Job("similarity_bayes", 0, {"similarity": "alignment"})
-    scores = similarity_bayes.fit(dataset.without_test_labels(), job).scores["test"].scores
+    scores = scores_of(dataset.without_test_labels(), "similarity_bayes")
     truth, prior = dataset.truth[dataset.rows("test")].toarray(), dataset.truth.mean(axis=0)
     assert ((scores - truth) ** 2).mean() < 0.5 * ((prior - truth) ** 2).mean()

@@ -41,9 +41,13 @@ def test_a_refit_learns_from_all_but_keeps_the_held_out_calibration(best, tmp_pa
     project.configure(model={"refit": True})
     project.run("results/model")
     after = read_json(project.results / "model" / "model.json")
-    assert (before["donors"]["own"], after["donors"]["own"]) == (96, 120)
-    for key in ("stacker", "blend", "thresholds", "validation"):
+    assert (before["instances"], after["instances"]) == (96, 120)
+    for key in ("thresholds", "validation"):
         assert before[key] == after[key]
+    saved, fitted = (
+        read_json(project.results / r / "ensemble.json") for r in ("model/predictors", "training")
+    )
+    assert (saved["stacker"], saved["blend"]) == (fitted["stacker"], fitted["blend"])
     first, again = (
         read_json(project.results / r / "training/mlp_flat.json") for r in (".", "refit")
     )

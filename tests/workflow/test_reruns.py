@@ -55,6 +55,7 @@ def test_a_changed_input_even_with_an_old_date(project):
         ("metrics/ranking.py", {"saved_model", *EVALUATE}),
         ("methods/neural/products.py", {"train", "saved_model", *EVALUATE}),
         ("tasks/splits.py", SPLIT),
+        ("errors.py", set()),
     ],
 )
 def test_edited_code(project, tmp_path, file, expected):
@@ -64,7 +65,7 @@ def test_edited_code(project, tmp_path, file, expected):
         shutil.copy(WORKFLOW / name, project.workflow)
     for name in ("rules", "envs", "profiles", "scripts"):
         shutil.copytree(WORKFLOW / name, project.workflow / name)
+    project.run()  # the copy has no commit, which the provenance records
     with (project.workflow / "scripts" / "ontotail" / file).open("a") as source:
-        source.write("\n")
-    # The copy has no commit, which the provenance records.
-    assert project.pending() | {"provenance", "page"} == expected | {"provenance", "page"}
+        source.write("# A comment.\n" if not expected else "\nEDITED = 1\n")
+    assert project.pending() == expected

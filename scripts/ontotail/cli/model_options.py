@@ -10,12 +10,11 @@ from ontotail.errors import InputError
 
 if TYPE_CHECKING:
     from ontotail.prediction.model import Model
-    from ontotail.prediction.saved import SavedModel
 
 
 def add_model_options(parser: argparse.ArgumentParser, output: str) -> None:
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL_DIR", help="a run's results/model")
+    add("model", metavar="MODEL", help="results/model, or its archive, URL or Hugging Face name")
     add("input", type=Path, metavar="INPUT", help="a protein FASTA, a table, or patients' events")
     add("--output", "-o", type=Path, default=output, metavar="FILE", help="default: %(default)s")
     cut = parser.add_mutually_exclusive_group().add_argument
@@ -33,27 +32,22 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def checked_model(args: argparse.Namespace) -> "SavedModel":
+def checked_model(args: argparse.Namespace) -> "Model":
     """Before the work, it also makes sure that the output overwrites no input."""
     if not (args.input.is_file() or args.input.is_dir()):
         raise InputError(args.input, "is no file or folder")
     if args.threads:
         os.environ["OMP_NUM_THREADS"] = str(args.threads)  # read when NumPy and torch load
-    from ontotail.prediction.saved import SavedModel
+    from ontotail.prediction.model import Model
 
-    saved = SavedModel(args.model.absolute())
+    fast = getattr(args, "fast", False)
+    model = Model(args.model, args.aligner, args.threads, args.device, args.embeddings, fast)
     if args.output.exists():
         if not args.output.is_file():
             raise InputError(args.output, "is not a plain file; name one to write")
         given = (args.input, args.embeddings, getattr(args, "index_dates", None))
         inputs = [file for path in given if path and path.exists() for file in files_in(path)]
-        inputs += [args.model / name for name in ("model.json", *saved.manifest["files"])]
+        inputs += [model.stored / name for name in ("model.json", *model.manifest["files"])]
         if any(map(args.output.samefile, inputs)):
             raise InputError(args.output, "is an input; name another file to write")
-    return saved
-
-
-def protein_model(args: argparse.Namespace, saved: "SavedModel") -> "Model":
-    from ontotail.prediction.model import Model
-
-    return Model(saved, args.aligner, args.threads, args.device, args.embeddings)
+    return model

@@ -3,16 +3,15 @@
 import argparse
 import datetime
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ontotail.cli.model_options import add_model_options, checked_model, protein_model
+from ontotail.cli.model_options import add_model_options, checked_model
 from ontotail.launch.choices import FORMATS
 
 if TYPE_CHECKING:
-    from ontotail.prediction.model import Model
+    from ontotail.prediction.calls import Scored
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -32,34 +31,30 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     add("--index-dates", type=Path, metavar="FILE", help="a table of patient and date")
     add("--date-format", metavar="LAYOUT", help="as cohort.date_format")
     args = parser.parse_args(argv)
-    saved, form = checked_model(args), args.format or _format_of(args.output)
-    if saved.manifest["task"] == "protein":
-        _predict_proteins(args, protein_model(args, saved), form)
-    else:
-        from ontotail.cli.predict_rows import predict_rows
+    model, form = checked_model(args), args.format or _format_of(args.output)
 
-        predict_rows(args, saved, form)
-
-
-def _predict_proteins(args: argparse.Namespace, model: "Model", form: str) -> None:
     from tqdm import tqdm
 
-    from ontotail.formats.fasta import records
     from ontotail.report.output import Output
+    from ontotail.tasks.summary import Summary
 
-    output = Output(model.saved, form, args.min_score, args.precision, args.all, args.taxon)
-    selection, dropped = output.selection, Counter[str]()
-    total = sum(1 for _ in records(args.input, dropped))  # a fault shows before any work
-    pause = 0.2 if sys.stderr.isatty() else 10
-    with tqdm(total=total, unit=" proteins", smoothing=0, mininterval=pause) as bar:
-        searched = model.searched(records(args.input, Counter()))
-        blocks = (
-            model.scorer.scored(*block, selection.threshold, bar.update) for block in searched
-        )
-        output.write(args.output, args.input.name, blocks)
-    counts = {**output.counts, **{f"records skipped ({why})": n for why, n in dropped.items()}}
+    output = Output(model, form, args.min_score, args.precision, args.all, args.taxon)
+    selection, summary = output.selection, Summary()
+    options = {name: vars(args)[name] for name in ("taxon", "index_dates", "date_format")}
+    options["index_date"] = args.index_date and args.index_date.isoformat()
+
+    def blocks() -> Iterator["Scored"]:
+        pause = 0.2 if sys.stderr.isatty() else 10
+        with tqdm(unit=f" {model.encoder.UNIT}", smoothing=0, mininterval=pause) as bar:
+            for scored in model.scored(args.input, selection.threshold, summary, **options):
+                bar.update(len(scored.instances))
+                yield scored
+
+    output.write(args.output, args.input.name, blocks())
     print(f"Wrote {args.output}: {selection.describe()}.", file=sys.stderr)
-    print("; ".join(f"{what}: {n:,}" for what, n in counts.items()), file=sys.stderr)
+    for item, outcome, reason, count in summary.table().query("count > 0").itertuples(index=False):
+        print(f"{item} {outcome}{reason and f' ({reason})'}: {count:,}", file=sys.stderr)
+    print("; ".join(f"{what}: {n:,}" for what, n in output.counts.items()), file=sys.stderr)
 
 
 def _format_of(path: Path) -> str:

@@ -62,7 +62,9 @@ def _opened(path: Path) -> Iterator[tuple[list[tuple[str, Any]], Any]]:
 
 def _original_id(stored: Mapping[str, Any], key: str) -> str:
     """bio_embeddings names each array by a hash, and keeps the id in an attribute."""
-    return _text(stored[key].attrs.get("original_id", key)) if isinstance(stored, h5py.File) else key
+    return (
+        _text(stored[key].attrs.get("original_id", key)) if isinstance(stored, h5py.File) else key
+    )
 
 
 def _text(name: object) -> str:

@@ -14,13 +14,15 @@ Config = Mapping[str, Any]
 
 def methods(config: Config) -> dict[str, Method]:
     """The registry, and one method for each file of external scores."""
-    return BY_TASK[config["task"]] | {name: Method("external", name) for name in config["external"]}
+    return BY_TASK[config["task"]] | {
+        name: Method("external.External", name) for name in config["external"]
+    }
 
 
 def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
     """The grid's combinations for a network, named by value, so that a wider grid keeps them."""
     grid = config["grid"]
-    axes = {name: grid[name] for name in _network_settings(config, model) if name in grid}
+    axes = {name: grid[name] for name in network_settings(config, model) if name in grid}
     combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
     # With no further layer, its size changes nothing.
     distinct = (c for c in combinations if c.get("layers", 1) or c["hidden"] == axes["hidden"][0])
@@ -29,25 +31,21 @@ def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
 
 def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None) -> dict[str, Any]:
     method = methods(config)[model]
-    settings = {}
-    if method.module in ("transfer.best_hit", "neural.cnn"):
-        settings["neighbour_evalue"] = config["search"]["neighbour_evalue"]
-    if method.module == "external":
-        settings["file"] = inputs.file(f"scores-{model}")
-    if method.module == "patients.logistic":
-        settings |= config["logistic"]
-    if method.module == "two_stage.similarity_bayes":
-        settings["similarity"] = "alignment" if "hits" in method.inputs else "correlation"
+    settings = {"file": inputs.file(f"scores-{model}")} if model in config["external"] else {}
+    for section, _, key in (name.partition(".") for name in method.settings):
+        settings |= {key: config[section][key]} if key else config[section]
     if method.network:
-        settings |= config["train"] | _network_settings(config, model)
+        settings |= config["train"] | network_settings(config, model)
         if config["grid"]["enabled"]:  # the grid decides these
             settings = {key: value for key, value in settings.items() if key not in config["grid"]}
         if trial:
             settings |= trials(config, model)[trial]
-    code = fingerprint(step_module("fit"), f"methods.{method.module}")
+    code = fingerprint(step_module("fit"), method.module)
     return {
         "model": model,
-        "module": method.module,
+        "predictor": method.predictor,
+        "inputs": method.inputs,
+        "own_settings": config["methods"].get(model, {}),
         "seed": seed,
         "settings": settings,
         "code": code,
@@ -55,7 +53,7 @@ def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None
     }
 
 
-def _network_settings(config: Config, model: str) -> dict[str, Any]:
+def network_settings(config: Config, model: str) -> dict[str, Any]:
     if (section := methods(config)[model].network) != "mlp":
         return dict(config[str(section)][model])
     shared = {key: value for key, value in config["mlp"].items() if key != "each"}

@@ -36,7 +36,8 @@ from ontotail.launch.fields import (
     one_of,
 )
 from ontotail.launch.network_schema import Cnn, Esm, Grid, Mlp, Train
-from ontotail.methods.registry import BY_TASK, saved_method
+from ontotail.launch.tasks import TASKS
+from ontotail.methods.registry import BY_TASK, with_members
 
 EVIDENCE_CODES = (
     *("EXP", "IDA", "IPI", "IMP", "IGI", "IEP"),  # experimental
@@ -45,10 +46,6 @@ EVIDENCE_CODES = (
     *("ISS", "ISO", "ISA", "ISM", "IGC", "RCA"),  # computational
     *("TAS", "NAS", "IC", "ND", "IEA"),
 )
-
-PROTEIN_FILES = ("sequences", "annotations", "ontology", "later_annotations", "embeddings")
-TABLE_FILES, ARFF_FILES = ("features", "annotations", "ontology"), ("train", "valid", "test")
-_ONLY_FOR = {"disease": ("events", "simulated_patients"), "table": ("features", *ARFF_FILES)}
 
 
 class Reference(Section):
@@ -193,7 +190,8 @@ class Report(Section):
 
 
 class Model(Section):
-    refit: bool
+    method: AnyCase[str] | None
+    refit: bool | AnyCase[Literal["donors"]]
 
 
 class Predict(Section):
@@ -238,6 +236,7 @@ class Config(Section):
     reproduce: str | None
     models: Several[AnyCase[str]]
     external: dict[str, Source]
+    methods: dict[str, dict[str, Any]]
     data: Data
     download: Download
     labels: Labels
@@ -266,48 +265,65 @@ class Config(Section):
     @classmethod
     def _of_networks(cls, mlp: Mlp, info: ValidationInfo) -> Mlp:
         methods = BY_TASK[info.data.get("task", "protein")]
-        for name in mlp.each if info.data.get("task") != "disease" else ():
+        for name in mlp.each:
             one_of(name, [name for name in methods if methods[name].network == "mlp"])
         return mlp
 
     @model_validator(mode="after")
     def _task_has_what_it_needs(self) -> Self:
-        data, given = self.data, {name for name, value in self.data if value}
-        given -= {"columns", "min_match"}
-        for task, keys in _ONLY_FOR.items():
-            if task != self.task and (foreign := given.intersection(keys)):
-                raise ValueError(f"data.{min(foreign)} needs `task: {task}`")
-        if self.task == "disease":
-            if bool(data.events) == bool(data.simulated_patients):
-                raise ValueError(
-                    "the disease task needs either data.events or data.simulated_patients"
-                )
-            if not (self.cohort.index_date or data.index_dates):
-                raise ValueError("the disease task needs cohort.index_date or data.index_dates")
-        if self.task == "table" and given not in ({*TABLE_FILES}, {*ARFF_FILES}):
-            raise ValueError(
-                "the table task needs data.features, annotations and ontology; or else "
-                "data.train, valid and test; and no other data"
-            )
+        """An input or a setting that the task would ignore is refused."""
+        task = TASKS[self.task]
+        given = {name for name, value in self.data if value} - {"columns", "min_match"}
+        for key in sorted(given - {*task.data}):
+            tasks = (f"`task: {name}`" for name in TASKS if key in TASKS[name].data)
+            raise ValueError(f"data.{key} needs {' or '.join(tasks)}")
+        choices = [{*keys} for keys in task.needs]
+        if choices and given & set.union(*choices) not in choices:
+            named = "; or else ".join(f"data.{', '.join(keys)}" for keys in task.needs)
+            raise ValueError(f"the {self.task} task needs either {named}")
+        if "index_dates" in task.data and not (self.cohort.index_date or self.data.index_dates):
+            raise ValueError(f"the {self.task} task needs cohort.index_date or data.index_dates")
+
+        able = {
+            name: {*one.settings, *(f"split.method: {method}" for method in one.splits)}
+            for name, one in TASKS.items()
+        }
+        for setting in sorted(self.used() - able[self.task]):
+            tasks = (name for name in able if setting in able[name])
+            raise ValueError(f"`{setting}` is for the {' or '.join(tasks)} task only")
         return self
 
+    def used(self) -> set[str]:
+        """The settings in use, among those that some task cannot honour."""
+        settings = {
+            f"split.method: {self.split.method}": True,
+            "external": self.external,
+            "model.refit: true": self.model.refit is True,
+            "predict.proteomes": self.predict.proteomes,
+            "download.all_species": self.download.all_species,
+            "evaluate.refit": self.evaluate.refit,
+            "labels.roots: false": not self.labels.roots,
+            "labels.min_positives: 0": not self.labels.min_positives,
+            "cohort.labels": self.cohort.labels,
+        }
+        return {name for name, value in settings.items() if value}
+
     @model_validator(mode="after")
-    def _settings_suit_the_task(self) -> Self:
-        method, protein, table = self.split.method, ("protein",), ("table",)
-        for used, setting, tasks in (
-            (method in ("homology", "temporal", "species"), f"split.method: {method}", protein),
-            (method == "file", "split.method: file", protein + table),
-            (self.external, "external", protein + table),
-            (self.model.refit, "model.refit", protein + table),
-            (self.predict.proteomes, "predict.proteomes", protein),
-            (self.evaluate.refit, "evaluate.refit", table),
-            (not self.labels.roots, "labels.roots: false", table),
-            (not self.labels.min_positives, "labels.min_positives: 0", table),
+    def _names_are_of_models(self) -> Self:
+        evaluated = {*self.models, *self.external}
+        fitted = with_members(self.models, BY_TASK[self.task])
+        for setting, names, allowed in (
+            ("two_stage.models", self.two_stage.models or (), evaluated),
+            ("report.focus", [self.report.focus], {*evaluated, None}),
+            ("report.names", self.report.names, {*evaluated, *fitted}),
+            ("model.method", [self.model.method], {*self.models, None}),
+            ("methods", self.methods, {*fitted}),
         ):
-            if used and self.task not in tasks:
-                raise ValueError(f"`{setting}` is for the {' or '.join(tasks)} task only")
-        if unknown := set(self.two_stage.models or ()) - {*self.models, *self.external}:
-            raise ValueError(f"two_stage.models names {min(unknown)}, which is not in models")
+            for name in names:
+                if name not in allowed:
+                    raise ValueError(f"{setting} names {name}, which is not in models")
+        if len({*self.report.names.values()}) < len(self.report.names):
+            raise ValueError("report.names gives two models the same name")
         return self
 
     @field_validator("external")
@@ -327,6 +343,6 @@ class Config(Section):
             )
         if self.split.method == "homology" and self.search.max_evalue < 0.001:
             raise ValueError("a homology split needs a search.max_evalue of 0.001 or more")
-        if self.predict.proteomes and not (self.predict.model or saved_method(self.models)):
-            raise ValueError("predict needs ensemble or bayesian in models, or a predict.model")
+        if (self.split.test_taxa or self.split.valid_taxa) and self.split.method != "species":
+            raise ValueError("split.test_taxa and valid_taxa need `split.method: species`")
         return self

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ontotail.launch.schema import ARFF_FILES, PROTEIN_FILES, TABLE_FILES
+from ontotail.launch.tasks import ARFF_FILES, PROTEIN_FILES, TABLE_FILES
 
 
 def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]:

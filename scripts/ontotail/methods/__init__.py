@@ -1,1 +1,1 @@
-"""A method turns a `Dataset` into `Scores`."""
+"""Methods. Each fits a `Predictor` to a `Dataset`; `registry.py` lists them."""

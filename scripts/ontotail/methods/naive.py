@@ -1,25 +1,31 @@
 """CAFA's naive baseline: every instance scores each term by its frequency in training."""
 
+from typing import Self
+
 import numpy as np
 
-from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.methods.job import Fitted, Job
+from ontotail.dataset import Dataset
+from ontotail.inputs import Inputs
+from ontotail.methods.predictor import Job, Predictor
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    """A term's frequency is among the instances annotated in its namespace, as CAFA judges it."""
-    terms = dataset.terms.loc[dataset.training_terms]
-    training = dataset.carried(terms.index)[dataset.rows("train")]
-    annotated = {
-        namespace: (training @ (terms["namespace"] == namespace).to_numpy()).sum() or 1
-        for namespace in terms["namespace"].unique()
-    }
-    frequency = (training.sum(axis=0) / terms["namespace"].map(annotated)).to_numpy(np.float32)
-    return Fitted(
-        {
-            split: dataset.scores(
-                split, np.tile(frequency, (len(dataset.rows(split)), 1)), terms.index
-            )
-            for split in HELD_OUT
+class Naive(Predictor):
+    @classmethod
+    def fit(cls, dataset: Dataset, job: Job) -> Self:
+        """A term's frequency is among the instances annotated in its namespace, as in CAFA."""
+        self, namespaces = super().fit(dataset, job), dataset.donors.terms["namespace"]
+        training = dataset.carried(namespaces.index)[dataset.rows("train")]
+        annotated = {
+            namespace: (training @ (namespaces == namespace).to_numpy()).sum() or 1
+            for namespace in namespaces.unique()
         }
-    )
+        frequency = training.sum(axis=0) / namespaces.map(annotated)
+        self.arrays["frequency"] = frequency.to_numpy(np.float32)
+        return self
+
+    @property
+    def width(self) -> int:
+        return len(self.arrays["frequency"])
+
+    def score(self, inputs: Inputs) -> np.ndarray:
+        return np.tile(self.arrays["frequency"], (len(inputs), 1))

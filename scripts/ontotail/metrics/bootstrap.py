@@ -23,9 +23,9 @@ def resample_weights(instances: int, samples: int, seed: int) -> np.ndarray:
     Models evaluated with one `seed` meet the same samples, so their differences are paired.
     """
     chances = np.full(instances, 1 / instances)
-    weights, chance = np.ones((instances, 1 + samples), np.int32), np.random.default_rng(seed)
+    weights, rng = np.ones((instances, 1 + samples), np.int32), np.random.default_rng(seed)
     for sample in range(1, 1 + samples):
-        weights[:, sample] = chance.multinomial(instances, chances)
+        weights[:, sample] = rng.multinomial(instances, chances)
     return weights
 
 

@@ -4,7 +4,7 @@ A score passes up to the term's ancestors. Roots are not scored. In each namespa
 averaged over the instances with a prediction, and recall over all that have a true term there.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -32,13 +32,31 @@ class Cafa:
         self._truth = dataset.carried(terms.index)[rows]
         self._members = self._group[:, None] == np.arange(len(self.namespaces))
 
-    def measures(self, scores: np.ndarray, weights: np.ndarray) -> Iterator[Measure]:
-        """Fmax, weighted Fmax, Smin and coverage, for each namespace that has a true term."""
-        truth = self._truth
-        by_level = _tally(
-            scores, truth.indptr, truth.indices, self._edges, self._group, self._weights
-        )
-        at_least = by_level[..., ::-1].cumsum(axis=-1)[..., ::-1]
+    def measures(
+        self, scores: np.ndarray | Iterable[np.ndarray], weights: np.ndarray
+    ) -> Iterator[Measure]:
+        """Fmax, weighted Fmax, Smin and coverage, for each namespace that has a true term.
+
+        `scores` is instances x terms, whole or in blocks of instances.
+        """
+        return self.measures_of(self.tally(scores), weights)
+
+    def tally(self, scores: np.ndarray | Iterable[np.ndarray]) -> np.ndarray:
+        """As `_tally`, but summed over each threshold and the higher ones."""
+        parts, done = [], 0
+        for block in [scores] if isinstance(scores, np.ndarray) else scores:
+            truth = self._truth[done : (done := done + len(block))]
+            found = _tally(
+                block, truth.indptr, truth.indices, self._edges, self._group, self._weights
+            )
+            parts.append(found[..., ::-1].cumsum(axis=-1)[..., ::-1])
+        return np.concatenate(parts)
+
+    def measures_of(
+        self, at_least: np.ndarray, weights: np.ndarray, rows: np.ndarray | slice = slice(None)
+    ) -> Iterator[Measure]:
+        """From a `tally`, for these `rows` of it."""
+        truth, at_least, weights = self._truth[rows], at_least[rows], weights[rows]
         for group, namespace in enumerate(self.namespaces):
             judged = truth @ self._members[:, group]
             if not judged.any():
@@ -48,6 +66,17 @@ class Cafa:
                 yield Measure(
                     "cafa", namespace, "all", metric, true_terms.sum(), judged.sum(), samples
                 )
+
+    def curves(self, scores: Iterable[np.ndarray]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each namespace that has a true term, with its recall and precision at `THRESHOLDS`."""
+        at_least = self.tally(scores)
+        for group, namespace in enumerate(self.namespaces):
+            if (judged := self._truth @ self._members[:, group]).any():
+                predicted, correct = at_least[judged, group, :, 0].transpose(1, 0, 2)
+                covered = (predicted[:, 1:] > 0).sum(axis=0)
+                precision = _ratio(_ratio(correct, predicted)[:, 1:].sum(axis=0), covered)
+                recall = _ratio(correct[:, 1:], correct[:, :1]).mean(axis=0)
+                yield namespace, recall[covered > 0], precision[covered > 0]
 
     def fmax(self, scores: np.ndarray) -> dict[str, float]:
         measures = self.measures(scores, np.ones((len(scores), 1)))

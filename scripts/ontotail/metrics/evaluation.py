@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,9 @@ from ontotail.metrics import binned, ranking, streaming
 from ontotail.metrics.bootstrap import Measure
 from ontotail.metrics.cafa import Cafa
 from ontotail.metrics.calibration import calibration
-from ontotail.scores import Scores, TiledScores
+from ontotail.scores import AnyScores, Scores, SparseScores, TiledScores
+
+IDENTITY_BINS = {"no hit": 0, "0-20%": 0.2, "20-40%": 0.4, "40-60%": 0.6, "60-100%": 1}
 
 
 @dataclass(frozen=True)
@@ -38,15 +40,14 @@ class Evaluation:
 
 def evaluate(
     dataset: Dataset,
-    scores: Scores | TiledScores,
+    scores: AnyScores,
     rows: np.ndarray,
     weights: np.ndarray,
     identity: np.ndarray | None = None,
 ) -> Evaluation:
     """`scores` are for these `rows` of the data set. Terms past the vocabulary count in CAFA only.
 
-    `identity` is each protein's to its nearest training protein, or 0. The measures that are made
-    for proteins need it.
+    `identity` is each protein's to its nearest training protein, or 0.
     """
     truth, positives = dataset.truth[rows], dataset.labels["train_positives"].to_numpy()
     size, by_label, parts = len(positives), truth.tocsc(), []
@@ -57,16 +58,36 @@ def evaluate(
     per_label = np.concatenate(parts, axis=1)
     measures = [*binned.by_frequency(per_label, truth, positives, weights)]
     measures += pooled_areas(scores, truth, weights)
-    if identity is not None and isinstance(scores, Scores):
-        measures += Cafa(dataset, rows, pd.Index(scores.labels)).measures(scores.scores, weights)
-        values = scores.scores[:, :size]
-        measures += binned.by_identity(values, truth, positives, identity[rows], weights)
+    if not isinstance(scores, TiledScores):
+        cafa = Cafa(dataset, rows, pd.Index(scores.labels))
+        measures += cafa.measures((x for _, x in scores.by_instances(len(scores.labels))), weights)
+        if identity is not None:
+            measures += _by_identity(scores, truth, positives, identity[rows], weights)
     measures += calibration(scores.by_instances(size), truth, weights)
     return Evaluation(per_label[:, :, 0], measures)
 
 
+def _by_identity(
+    scores: Scores | SparseScores,
+    truth: sparse.csr_array,
+    train_positives: np.ndarray,
+    identity: np.ndarray,
+    weights: np.ndarray,
+) -> Iterator[Measure]:
+    """Pooled AP of all labels and of the rare ones, among instances alike in `identity`."""
+    strata = pd.cut(identity, [-1, *IDENTITY_BINS.values()], labels=list(IDENTITY_BINS))
+    labels = {"ap": train_positives >= 0, "rare_ap": train_positives <= binned.RARE}
+    for name in IDENTITY_BINS:
+        rows = np.flatnonzero(strata == name)
+        for metric, chosen in labels.items():
+            columns = np.flatnonzero(chosen)
+            part = replace(scores, ids=scores.ids[rows], scores=scores.scores[rows][:, columns])
+            _, ap = pooled_areas(part, truth[rows][:, columns], weights[rows])
+            yield Measure("identity", "", name, metric, len(columns), len(rows), ap.samples)
+
+
 def pooled_areas(
-    scores: Scores | TiledScores, truth: sparse.csr_array, weights: np.ndarray
+    scores: AnyScores, truth: sparse.csr_array, weights: np.ndarray
 ) -> Iterator[Measure]:
     size = truth.shape[1]
     if isinstance(scores, Scores):

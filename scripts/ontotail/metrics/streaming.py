@@ -17,9 +17,9 @@ def micro(blocks: Callable[[], Blocks], truth: sparse.csr_array, weights: np.nda
     are measured with the scores rounded to quantiles of the positives', and moved by what that
     rounding does to the first.
     """
-    true = np.concatenate([scores[truth[rows].nonzero()] for rows, scores in blocks()])
-    if not 0 < len(true) < np.prod(truth.shape):
+    if not 0 < truth.nnz < np.prod(truth.shape):
         return np.full((2, weights.shape[1]), np.nan)
+    true = np.concatenate([scores[truth[rows].nonzero()] for rows, scores in blocks()])
     levels, positives = np.unique(true, return_counts=True)
     edges = np.unique(np.quantile(true, np.arange(_STEPS) / _STEPS, method="lower"))
     under, up_to = np.zeros((2, len(levels)), np.int64)

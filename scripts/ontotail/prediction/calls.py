@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.methods.donors import Donors
-from ontotail.methods.transfer.alignments import hit_matrix
+from ontotail.donors import Donors
+from ontotail.inputs import hit_matrix
 from ontotail.ontology import Dag
 from ontotail.prediction.thresholds import Selection
 
 
 @dataclass(frozen=True)
 class Scored:
-    """Some proteins, with their scores from a floor up."""
+    """Some instances, with their scores from a floor up."""
 
-    sequences: pd.Series  # by id
-    hits: pd.DataFrame  # as in `Queries`
-    scores: sparse.csr_array  # proteins x terms
+    instances: pd.DataFrame  # as in `Block`; the index is named for the first column of the calls
+    hits: pd.DataFrame  # as in `Inputs`
+    scores: sparse.csr_array  # instances x terms
 
 
 def from_floor(scores: np.ndarray, floor: float) -> sparse.csr_array:
@@ -50,11 +50,14 @@ def chosen(
 
 def calls(scored: Scored, donors: Donors, selection: Selection) -> pd.DataFrame:
     """The `donor` is the best hit that carries the term; `donors` of the protein's `hits` do."""
-    ids, hits = scored.sequences.index, scored.hits.reset_index(drop=True)
+    ids, hits = scored.instances.index, scored.hits.reset_index(drop=True)
     table, rows, terms = chosen(ids, scored.scores, donors.terms, donors.dag, selection)
+    table = table.rename(columns={"id": ids.name})
+    if "sequence" not in scored.instances:
+        return table.drop(columns="namespace") if ids.name == "patient" else table
     best, support = _support(hits, donors.carried, rows, terms, len(ids))
-    described = describe_hits(hits, scored.sequences, donors).reindex(best)
-    return table.rename(columns={"id": "protein"}).assign(
+    described = describe_hits(hits, scored.instances["sequence"], donors).reindex(best)
+    return table.assign(
         **{name: described[name].array for name in ("donor", "identity", "coverage", "evalue")},
         donors=support,
         hits=np.bincount(hits["query"], minlength=len(ids))[rows],

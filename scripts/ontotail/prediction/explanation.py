@@ -8,9 +8,11 @@ import torch
 from torch import Tensor
 
 from ontotail.errors import OntotailError
+from ontotail.methods.neural.cnn import OnSequences
 from ontotail.methods.neural.sequence_cnn import WINDOW, tokenize
 from ontotail.prediction.calls import describe_hits
-from ontotail.prediction.scorers import CnnScorer, Scorer
+from ontotail.prediction.model import Model
+from ontotail.tasks.encoder import Block
 
 _WINDOWS = 8
 _TYPICAL = 128  # donors, whose mean response to each filter is the baseline
@@ -27,16 +29,18 @@ class Explanation:
 class Explainer:
     """For one protein."""
 
-    def __init__(self, scorer: Scorer, sequences: pd.Series, hits: pd.DataFrame) -> None:
-        self._scorer, self._donors, self._sequences = scorer, scorer.model.donors, sequences
-        self.hits = describe_hits(hits, sequences, self._donors)
-        self.scores = next(scorer.scores(sequences, hits))[0]
+    def __init__(self, model: Model, block: Block) -> None:
+        self._predictor, self._donors, self._inputs = model.predictor, model.donors, block.inputs
+        self._sequences, hits = block.instances["sequence"], block.inputs.hits
+        self.hits = describe_hits(hits, self._sequences, self._donors)
+        self.hits["rank"] = range(1, len(hits) + 1)
+        self.scores = next(model.score(block))[1][0]
 
     def __call__(self, term: str) -> Explanation:
-        donors, cnn = self._donors, self._scorer
+        donors, cnn = self._donors, self._predictor
         place = term_place(donors.terms.index, term)
         above = donors.dag.ancestors[[place]].indices
-        if isinstance(cnn, CnnScorer):
+        if isinstance(cnn, OnSequences) and cnn.name == "bayesian" and place < cnn.width:
             conditional, windows = self._from_cnn(cnn, above)
         else:  # all of a term's parents are at most as likely as the least likely one
             parents = (self.scores[row.indices].min(initial=1) for row in donors.dag.parents[above])
@@ -47,13 +51,13 @@ class Explainer:
         carries = donors.carried[:, [place]].toarray()[self.hits["subject"], 0]
         return Explanation(donors.terms.index[place], ancestors, self.hits[carries], windows)
 
-    def _from_cnn(self, cnn: CnnScorer, above: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
+    def _from_cnn(self, cnn: OnSequences, above: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
         """The sigmoids of the labels `above`, and the windows that most raise their product.
 
         A filter's effect is the slope of log P(term) in its response, times how far that response
         exceeds a typical protein's. It belongs to the window where the filter responds most.
         """
-        network, batch = cnn.network, cnn.batch(self._sequences, self.hits)
+        network, batch = cnn.network, cnn.batch(self._inputs)
         encoder = network.get_submodule("encoder")
         known = self._donors.instances["sequence"]
         with torch.no_grad():

@@ -8,11 +8,10 @@ from typing import Any
 from ontotail.checksums import files_in, sha256
 from ontotail.errors import InputError
 
-# Raise it with any change to the files, or to how scores follow from them, and keep reading the
-# earlier ones: tests/prediction/stored/ holds a model of each.
-FORMAT = 2
+# Raise it with any change to the files, or to how scores follow from them, and extend
+# migration.py. tests/prediction/stored/ holds a model of each.
+FORMAT = 3
 
-_MLP_OF_FORMAT_1 = {"hidden_layers": 1, "input_keep_probability": None}
 
 Manifest = dict[str, Any]
 
@@ -45,9 +44,6 @@ def read_manifest(folder: Path) -> Manifest:
             raise _damaged(folder / name, "is missing")
         if sha256(folder / name) != checksum:
             raise _damaged(folder / name, "has been cut or changed")
-    if manifest["format"] == 1:
-        for name, settings in manifest["networks"].items():
-            manifest["networks"][name] = _MLP_OF_FORMAT_1 | settings
     return manifest
 
 

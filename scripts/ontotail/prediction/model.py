@@ -1,103 +1,138 @@
-"""A saved model on a whole proteome: search, score and call, a block of proteins at a time."""
+"""`Model`: a task's `Encoder`, a `Predictor` and its thresholds, opened from a folder."""
 
 import os
 import tempfile
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from ontotail.formats.fasta import blocks, checked, records
-from ontotail.prediction.calls import calls
-from ontotail.prediction.saved import SavedModel
-from ontotail.tasks.protein.aligner import Aligner
-
-if TYPE_CHECKING:
-    from ontotail.prediction.scorers import Scorer
-
-Proteins = str | os.PathLike[str] | Mapping[str, str]
+from ontotail.donors import Donors
+from ontotail.methods.predictor import Predictor, load_predictor
+from ontotail.methods.registry import BY_TASK
+from ontotail.prediction.calls import Scored, calls, from_floor
+from ontotail.prediction.locating import model_folder
+from ontotail.prediction.manifest import FORMAT, read_manifest
+from ontotail.prediction.migration import migrate
+from ontotail.prediction.thresholds import Selection, select
+from ontotail.tasks.encoder import Block, Encoder, Options, encoder_class
+from ontotail.tasks.summary import Summary
 
 
 class Model:
-    """`proteins` is a FASTA file, or sequences by id."""
+    """A saved model of any task. `folder` may also be an archive, a URL or a Hugging Face name.
+
+    The `source` of its methods is a FASTA file or sequences by id; a table, as a file or a
+    DataFrame; or patients' events. Their further keywords are the fields of `Options`.
+    """
 
     def __init__(
         self,
-        folder: str | os.PathLike[str] | SavedModel,
+        folder: str | os.PathLike[str],
         aligner: str | os.PathLike[str] | None = None,
         threads: int | None = None,
         device: str = "auto",
         embeddings: str | os.PathLike[str] | None = None,
+        fast: bool = False,
     ) -> None:
-        self._device, self._embeddings = (
-            device,
-            Path(embeddings).expanduser() if embeddings else None,
-        )
-        self.saved = SavedModel.of_task(folder, "protein")
-        self._aligner = os.fspath(aligner) if aligner else None
-        self._threads = threads or usable_cores()
+        self.folder = self.stored = model_folder(os.fspath(folder))
+        self.manifest = read_manifest(self.folder)
+        if self.manifest["format"] < FORMAT:
+            self._migrated = tempfile.TemporaryDirectory()
+            self.folder = Path(self._migrated.name)
+            self.manifest = migrate(self.stored, self.manifest, self.folder)
+        vectors = Path(embeddings).expanduser() if embeddings else None
+        self.options = Options(threads or usable_cores(), device, aligner, vectors, fast)
 
     @cached_property
-    def scorer(self) -> "Scorer":
-        from ontotail.prediction.scorers import load_scorer
+    def donors(self) -> Donors:
+        return Donors.load(self.folder)
 
-        return load_scorer(self.saved, self._device, self._embeddings)
+    @cached_property
+    def encoder(self) -> Encoder:
+        return encoder_class(self.manifest["task"])(self.folder, self.manifest, self.donors)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        name, methods = self.manifest["method"], BY_TASK[self.manifest["task"]]
+        folder = self.folder / "predictors"
+        return load_predictor(folder, name, methods, self.donors, self.options.device)
 
     @property
     def terms(self) -> pd.DataFrame:
         """The terms that it scores, by id."""
-        return self.saved.donors.terms.copy()
+        return self.donors.terms.copy()
 
     def predict(
         self,
-        proteins: Proteins,
+        source: Any,
         min_score: float | None = None,
         precision: float | None = None,
         ancestors: bool = False,
+        **options: Any,
     ) -> pd.DataFrame:
-        """The table of `ontotail predict`. `attrs["uncalled"]` lists the proteins with no row."""
-        selection = self.saved.selection(min_score, precision, ancestors)
-        tables, ids = [], []
-        for sequences, hits in self.searched(_records(proteins)):
-            scored = self.scorer.scored(sequences, hits, selection.threshold)
-            tables.append(calls(scored, self.saved.donors, selection))
-            ids += list(sequences.index[~sequences.index.isin(tables[-1]["protein"])])
+        """The table of `ontotail predict`. `attrs["uncalled"]` lists the ids with no row."""
+        selection, tables, uncalled = self.selection(min_score, precision, ancestors), [], []
+        for scored in self.scored(source, selection.threshold, Summary(), **options):
+            tables.append(calls(scored, self.donors, selection))
+            ids = scored.instances.index
+            uncalled += list(ids[~ids.isin(tables[-1].iloc[:, 0])])
         table = pd.concat(tables, ignore_index=True)
-        table.attrs = {"threshold": selection.threshold, "uncalled": ids}
+        table.attrs = {"threshold": selection.threshold, "uncalled": uncalled}
         return table
 
-    def scores(self, proteins: Proteins) -> pd.DataFrame:
-        """Every score: proteins x terms."""
+    def scores(self, source: Any, **options: Any) -> pd.DataFrame:
+        """Every score: instances x terms."""
         return pd.concat(
-            pd.DataFrame(np.vstack([*self.scorer.scores(*block)]), block[0].index, self.terms.index)
-            for block in self.searched(_records(proteins))
+            pd.DataFrame(scores, part.instances.index.rename(None), self.donors.terms.index)
+            for block in self.blocks(source, Summary(), **options)
+            for part, scores in self.score(block)
         )
 
-    def searched(
-        self, proteins: Iterable[tuple[str, str]]
-    ) -> Iterator[tuple[pd.Series, pd.DataFrame]]:
-        """Blocks of sequences, with their hits among the donors."""
-        search, donors = self.saved.manifest["search"], self.saved.donors.instances["sequence"]
-        with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as background:
-            aligner = Aligner(search["tool"], self._aligner, donors, Path(scratch), self._threads)
-            for sequences in blocks(proteins, aligner.block):
-                hits = background.submit(aligner.search, sequences, search["max_evalue"])
-                _ = self.scorer  # the first time, torch loads while the aligner runs
-                yield sequences, self.saved.capped(hits.result())
+    def selection(
+        self, min_score: float | None, precision: float | None, ancestors: bool
+    ) -> Selection:
+        return select(self.manifest["thresholds"], min_score, precision, ancestors)
+
+    def blocks(self, source: Any, summary: Summary, **options: Any) -> Iterator[Block]:
+        return self.encoder.blocks(source, replace(self.options, **options), summary)
+
+    def score(self, block: Block) -> Iterator[tuple[Block, np.ndarray]]:
+        """A few of the block's instances at a time, with their scores for every term."""
+        for inputs in block.inputs.parts():
+            part, scores = (
+                Block(block.instances.iloc[inputs.rows], inputs),
+                self.predictor.score(inputs),
+            )
+            scores = np.pad(scores, [(0, 0), (0, len(self.donors.terms) - scores.shape[1])])
+            yield part, self.encoder.with_known_facts(part, scores)
+
+    def scored(
+        self, source: Any, floor: float, summary: Summary, **options: Any
+    ) -> Iterator[Scored]:
+        """Some instances at a time, with their scores from `floor` up."""
+        return (
+            self.scored_block(block, floor) for block in self.blocks(source, summary, **options)
+        )
+
+    def scored_block(self, block: Block, floor: float) -> Scored:
+        parts = [from_floor(scores, floor) for _, scores in self.score(block)]
+        instances = block.instances.rename_axis(self.encoder.ID_COLUMN)
+        return Scored(instances, block.inputs.hits, sparse.vstack(parts, format="csr"))
+
+
+class TableModel(Model):
+    """`Model`, with the arguments that concern a table."""
+
+    def __init__(self, folder: str | os.PathLike[str], device: str = "auto") -> None:
+        super().__init__(folder, device=device)
 
 
 def usable_cores() -> int:
     """On a cluster, those of the job."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _records(proteins: Proteins) -> list[tuple[str, str]]:
-    if isinstance(proteins, str | os.PathLike):
-        return list(records(Path(proteins).expanduser(), Counter()))
-    named = ((str(name), str(sequence)) for name, sequence in proteins.items())
-    return list(checked(named, "the sequences", Counter(), lambda record: None))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from ontotail.errors import OntotailError
 from ontotail.formats.predictions import WRITERS, write_gaf
 from ontotail.prediction.calls import Scored, calls
-from ontotail.prediction.saved import SavedModel
+from ontotail.prediction.model import Model
 from ontotail.prediction.thresholds import LOWEST, Selection
 from ontotail.report.names import model_name
 from ontotail.report.proteome import write_page
@@ -20,7 +21,7 @@ _UNIDENTIFIED = 32644  # in NCBI's taxonomy
 
 @dataclass
 class Output:
-    model: SavedModel
+    model: Model
     format: str
     min_score: float | None
     precision: float | None
@@ -38,6 +39,9 @@ class Output:
 
     def write(self, path: Path, name: str, blocks: Iterable[Scored]) -> None:
         """`name` is the proteome's."""
+        if self.format not in ("tsv", "csv", "parquet") and "search" not in self.model.manifest:
+            cause = f"this model's calls are written as tsv, csv or parquet, not {self.format}"
+            raise OntotailError(cause)
         called = self._called(blocks)
         tables = (table for _, table in called)
         if self.format == "html":
@@ -52,11 +56,11 @@ class Output:
             WRITERS[self.format](path, tables)
 
     def _called(self, blocks: Iterable[Scored]) -> Iterator[tuple[pd.Index, pd.DataFrame]]:
-        selection = self.selection
+        selection, unit = self.selection, self.model.encoder.UNIT
         for scored in blocks:
-            table, ids = calls(scored, self.model.donors, selection), scored.sequences.index
-            uncalled = len(ids) - table["protein"].nunique()
+            table, ids = calls(scored, self.model.donors, selection), scored.instances.index
+            uncalled = len(ids) - table[ids.name].nunique()
             self.counts.update(
-                {"proteins": len(ids), "proteins with no call": uncalled, "calls": len(table)}
+                {unit: len(ids), f"{unit} with no call": uncalled, "calls": len(table)}
             )
             yield ids, table

@@ -11,7 +11,7 @@ import pandas as pd
 from ontotail.cli.steps.common import paths, software
 from ontotail.formats.files import write_json
 from ontotail.formats.tables import write_parquet, write_tsv
-from ontotail.methods.transfer.alignments import no_hits
+from ontotail.inputs import no_hits
 from ontotail.tasks.labelling import label_instances
 from ontotail.tasks.splits import SPLITS, file_split, random_split
 from ontotail.tasks.summary import Summary

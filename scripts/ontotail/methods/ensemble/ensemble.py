@@ -1,169 +1,111 @@
-"""Fitting the ensemble that `stacker.py` describes.
+"""The ensemble: the donors' stacked evidence, blended with its members by logistic regression.
 
-The stacker learns from training instances, held out from the donors a tenth at a time: that gives
-it several times the examples of the validation set. The networks have seen those instances, so
-they join in the blend, which is fitted on the validation set. A validation instance is scored by a
-blend that did not see it.
+The members have seen the training instances, so the blend is fitted on the validation set. A
+validation instance is scored by a blend that did not see it.
 """
 
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
-from typing import NamedTuple
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
+from scipy.special import expit, logit
 
 from ontotail.dataset import Dataset
 from ontotail.errors import OntotailError
-from ontotail.methods.donors import Donors, Queries, score_in_parts
+from ontotail.inputs import Inputs
 from ontotail.methods.ensemble.evidence import Evidence
-from ontotail.methods.ensemble.stacker import Ensemble, Stacker
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.transfer.kernel import in_directions
+from ontotail.methods.ensemble.stacker import (
+    Sample,
+    Stacker,
+    fit_stacker,
+    require_both_kinds,
+    sample_pairs,
+    training_sample,
+)
+from ontotail.methods.predictor import Job, Predictor
 
 FOLDS = 5  # of the validation set
-_EXAMPLES = 7500  # training instances that the stacker learns from; more did not help
-_THINNING = 0.25  # a term's pairs are sampled by its frequency to minus this power
-_CONSTANT = 1e-4  # a feature with less spread is one
-_HIDDEN = 48
-_BATCH = 2048
-_STEPS = 2000  # at each learning rate
-_LEARNING_RATES = (0.01, 0.003, 0.0005)
-_PENALTY = 3.0  # L2, over the whole sample, so that it matters only where that is small
 
 
-class Sample(NamedTuple):
-    """Pairs of instance and term."""
+class Ensemble(Predictor):
+    DONOR_DATA = ("labels", "hits", "directions")
 
-    inputs: np.ndarray
-    truth: np.ndarray
-    weight: np.ndarray
-    instance: np.ndarray
+    # For each validation instance: the stacker's log-odds, and the blend that did not see it.
+    _validation: tuple[np.ndarray, np.ndarray]
 
     @classmethod
-    def joined(cls, samples: Iterable["Sample"]) -> "Sample":
-        return cls(*map(np.concatenate, zip(*samples, strict=True)))
+    def fit(cls, dataset: Dataset, job: Job) -> Self:
+        self, valid = super().fit(dataset, job), dataset.rows("valid")
+        if job.earlier:
+            self.state |= {name: job.earlier.state[name] for name in ("stacker", "blend")}
+            return self
+        if len(valid) < 2 * FOLDS:
+            raise OntotailError(
+                f"the ensemble needs {2 * FOLDS} validation instances, not {len(valid)}"
+            )
+        rng = np.random.default_rng(job.seed)
+        self.state["stacker"] = asdict(fit_stacker(*training_sample(self.donors, rng), job.seed))
 
-    def where(self, wanted: np.ndarray) -> "Sample":
-        return Sample(*(values[wanted] for values in self))
+        fold, truth = rng.permutation(len(valid)) % FOLDS, dataset.carried(dataset.training_terms)
+        stacked, samples = np.empty((len(valid), self.width), np.float32), []
+        for part in dataset.parts("valid"):
+            stacked[part.rows] = self._stacked(part)
+            x = self._blend_inputs(stacked[part.rows], job.member_scores("valid", part))
+            true = truth[valid[part.rows]].toarray()
+            samples.append(sample_pairs(x, expit(x[0]), true, self._carriers, part.rows, rng))
+        sample = Sample.joined(samples)
+        self.state["blend"] = fit_blend(sample).tolist()
+        blends = [fit_blend(sample.where(fold[sample.instance] != n)) for n in range(FOLDS)]
+        self._validation = stacked, np.array(blends)[fold]
+        return self
 
+    def combine(self, inputs: Inputs, members: Mapping[str, np.ndarray]) -> np.ndarray:
+        return self._blended(self._stacked(inputs), members, np.array(self.state["blend"]))
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    donors, queries = in_directions(dataset)
-    if len(valid := queries["valid"]) < 2 * FOLDS and not job.earlier:
-        raise OntotailError(
-            f"the ensemble needs {2 * FOLDS} validation instances, not {len(valid)}"
-        )
-    chance = np.random.default_rng(job.seed)
-    stacker = (
-        job.earlier["stacker"]
-        if job.earlier
-        else asdict(fit_stacker(*training_sample(donors, chance), job.seed))
-    )
-    ensemble = Ensemble(donors, stacker)
-    stacked = score_in_parts(dataset, queries, lambda _, part: ensemble.stacked(part))
+    def held_out_part(self, job: Job, split: str, part: Inputs) -> np.ndarray:
+        if split != "valid":
+            return super().held_out_part(job, split, part)
+        stacked, blends = (values[part.rows] for values in self._validation)
+        return self._blended(stacked, job.member_scores(split, part), blends)
 
-    def inputs(split: str, part: Queries) -> np.ndarray:
-        members = [member[split].scores[part.rows] for member in job.members]
-        return ensemble.inputs(stacked[split].scores[part.rows], members)
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self.donors)
 
-    if job.earlier:
-        blend = np.array(job.earlier["blend"])
-    else:
-        fold = chance.permutation(len(valid)) % FOLDS
-        truth = dataset.carried(dataset.training_terms)[valid.rows]
-        carriers = donors.carried.sum(axis=0)
-        sample = Sample.joined(
-            _sample(x, expit(x[0]), truth[part.rows].toarray(), carriers, part.rows, chance)
-            for part in valid.parts()
-            for x in [inputs("valid", part)]
-        )
-        blend = _fit_blend(sample)
-        without = np.array(
-            [_fit_blend(sample.where(fold[sample.instance] != n)) for n in range(FOLDS)]
-        )
+    @cached_property
+    def _carriers(self) -> np.ndarray:
+        return self.donors.carried.sum(axis=0)
 
-    for split, whole in queries.items():
-        for part in whole.parts():
-            weights = without[fold[part.rows]] if split == "valid" else blend
-            stacked[split].scores[part.rows] = ensemble.scores(inputs(split, part), weights)
-    return Fitted(stacked, {"stacker": stacker, "blend": blend.tolist()})
+    def _stacked(self, inputs: Inputs) -> np.ndarray:
+        return Stacker(**self.state["stacker"])(self._evidence(inputs))
 
+    def _blend_inputs(self, stacked: np.ndarray, members: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Inputs x instances x terms: each log-odds, alone and times the term's log frequency.
 
-def training_sample(donors: Donors, chance: np.random.Generator) -> tuple[list[str], Sample]:
-    """The evidence for training instances, each from donors that do not include it."""
-    own = chance.permutation(np.flatnonzero(~donors.instances["reference"]))
-    size, samples = min(-(-len(own) // 10), _EXAMPLES // 5), []
-    for start in range(0, min(len(own), _EXAMPLES - size // 2), size):
-        others, held_out = donors.holding_out(np.sort(own[start : start + size]))
-        evidence, carriers = Evidence(others), others.carried.sum(axis=0)
-        for part in held_out.parts():
-            features, rows = evidence(part), held_out.rows[part.rows]
-            truth = donors.carried[rows].toarray()
-            columns = np.broadcast_arrays(*features.values())
-            samples.append(_sample(columns, features["kernel"], truth, carriers, rows, chance))
-    return list(features), Sample.joined(samples)
+        A member knows the vocabulary only. For a rarer term, the stacker stands in for it.
+        """
+        logits = [stacked, *(stacked.copy() for _ in members), np.ones_like(stacked)]
+        for values, scores in zip(logits[1:], members.values(), strict=False):
+            values[:, : scores.shape[1]] = logit(scores.clip(1e-11, 1 - 1e-6))
+        frequency = np.log(self._carriers.clip(min=1) / 50, dtype=np.float32) / 2
+        return np.array([*logits, *(values * frequency for values in logits)])
 
-
-def _sample(
-    columns: Sequence[np.ndarray] | np.ndarray,
-    guess: np.ndarray,
-    truth: np.ndarray,
-    carriers: np.ndarray,
-    instances: np.ndarray,
-    chance: np.random.Generator,
-) -> Sample:
-    """Positives and the likelier negatives, weighted so that probabilities stay true.
-
-    Common terms are thinned, which needs no weight: both stages know a term's frequency.
-    """
-    rate = np.where(truth, 1, np.clip(8 * guess, 0.015, 1))
-    thinning = carriers.clip(min=5) ** -_THINNING
-    kept = rate * ((carriers > 0) * thinning / thinning.max()).astype(np.float32)
-    rows, terms = np.nonzero(chance.random(rate.shape, np.float32) < kept)
-    inputs = np.column_stack([column[rows, terms] for column in columns])
-    return Sample(inputs, truth[rows, terms], 1 / rate[rows, terms], instances[rows])
+    def _blended(
+        self, stacked: np.ndarray, members: Mapping[str, np.ndarray], blend: np.ndarray
+    ) -> np.ndarray:
+        """`blend` holds the weights of the inputs, for all instances or for each."""
+        x, dag = self._blend_inputs(stacked, members), self.donors.dag
+        weights = np.broadcast_to(blend.astype(np.float32), (x.shape[1], len(x)))
+        raw = expit(np.einsum("ipt,pi->pt", x, weights))
+        # Each of these keeps a child at or under its parents, and so does their mean.
+        return (dag.raised_to_descendants(raw) + dag.capped_by_ancestors(raw)) / 2
 
 
-def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
-    _require_both_kinds(sample)
-    scaler = StandardScaler().fit(sample.inputs)
-    # Such as the words of terms with no names: scaling would blow its rounding errors up.
-    scaler.scale_[scaler.scale_ < _CONSTANT] = 1
-    x, batch = scaler.transform(sample.inputs), min(_BATCH, len(sample.inputs))
-    epochs = -(-_STEPS * batch // len(x))
-    network = MLPClassifier(
-        (_HIDDEN,),
-        alpha=_PENALTY * batch / len(x),
-        batch_size=batch,
-        max_iter=epochs,
-        n_iter_no_change=epochs * len(_LEARNING_RATES),
-        random_state=np.random.RandomState(seed),
-        warm_start=True,
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for rate in _LEARNING_RATES:
-            network.set_params(learning_rate_init=rate).fit(x, sample.truth, sample.weight)
-    first, second = network.coefs_[0] / scaler.scale_[:, None], network.coefs_[1][:, 0]
-    shift, bias = network.intercepts_[0] - scaler.mean_ @ first, network.intercepts_[1].item()
-    ranges = np.column_stack([sample.inputs.min(axis=0), sample.inputs.max(axis=0)]).tolist()
-    limits = dict(zip(features, ranges, strict=True))
-    return Stacker(limits, first.tolist(), shift.tolist(), second.tolist(), bias)
+def fit_blend(sample: Sample) -> np.ndarray:
+    from sklearn.linear_model import LogisticRegression  # `predict` needs no scikit-learn
 
-
-def _fit_blend(sample: Sample) -> np.ndarray:
-    _require_both_kinds(sample)
+    require_both_kinds(sample)
     regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
     return regression.fit(sample.inputs.astype(float), sample.truth, sample.weight).coef_[0]
-
-
-def _require_both_kinds(sample: Sample) -> None:
-    if len(np.unique(sample.truth)) < 2:
-        raise OntotailError(
-            "the ensemble needs instances that differ in their terms, in training and in validation"
-        )

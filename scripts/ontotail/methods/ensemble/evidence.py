@@ -3,21 +3,21 @@
 import numpy as np
 from scipy import sparse
 
-from ontotail.methods.donors import Donors, Queries
-from ontotail.methods.transfer.alignments import hit_matrix, share
-from ontotail.methods.transfer.kernel import Kernel, Targets
-from ontotail.methods.transfer.profile_vote import Likeness, ProfileVote
+from ontotail.donors import Donors
+from ontotail.inputs import Inputs, hit_matrix
+from ontotail.methods.transfer.kernel import DonorLabels, Kernel
+from ontotail.methods.transfer.profile_vote import Profiles, ProfileSimilarity
 
 Features = dict[str, np.ndarray]  # each broadcasts to proteins x terms
 
-_FOCUS = 0.7  # a donor's say falls with this power of the number of its terms
+_FOCUS = 0.7  # a second kernel estimate weights each donor by (its number of terms)^-0.7
 
 
 class Evidence:
     def __init__(self, donors: Donors) -> None:
-        self._kernel, self._profiles = Kernel(donors), ProfileVote(donors)
+        self._donors, self._kernel, self._profiles = donors, Kernel(donors), Profiles(donors)
         self._terms, self._words = self._profiles.terms, self._profiles.words
-        self._by_rarest = Likeness(self._terms, power=2)
+        self._by_rarest = ProfileSimilarity(self._terms, power=2)
         carried = self._terms.carried
         sizes = carried.sum(axis=1).clip(min=1)
         self._focus = (sizes / sizes.mean()) ** -_FOCUS
@@ -26,9 +26,9 @@ class Evidence:
         self._reference = donors.instances["reference"].to_numpy()
         if self._reference.any():
             own, _ = donors.holding_out(np.flatnonzero(self._reference))
-            self._own_kernel, self._own_terms = Kernel(own), Targets(own.carried)
+            self._own_kernel, self._own_terms = Kernel(own), DonorLabels(own.carried)
 
-    def __call__(self, queries: Queries) -> Features:
+    def __call__(self, queries: Inputs) -> Features:
         weights, nearest = self._kernel(queries)
         terms, words = self._terms(weights), self._words(weights)
         hits, shape = queries.hits, weights.shape
@@ -39,10 +39,10 @@ class Evidence:
             "kernel": terms,
             "log_kernel": _log(terms),
             "focused_kernel": _log(self._terms(weights * self._focus)),
-            "profile_vote": _log(self._profiles(terms, words)),
-            "rarest_profile_vote": _log(self._profiles.vote(self._by_rarest(terms))),
+            "profile_vote": _log(self._profiles(queries, terms, words)),
+            "rarest_profile_vote": _log(self._profiles.vote(queries, self._by_rarest(terms))),
             "words": _log(self._telling_words @ np.ascontiguousarray(words.T)).T,
-            "identity_vote": np.sqrt(share(votes, self._terms.carried)),
+            "identity_vote": np.sqrt(self._donors.share(votes)),
             "identity": np.sqrt(best),
             "best_identity": np.sqrt(best.max(axis=1, keepdims=True)),
             "best_similarity": nearest[:, None].astype(np.float32),

@@ -1,14 +1,28 @@
-"""The ensemble's two fitted stages. All terms share each, so a rare one borrows from the rest."""
+"""The stacker: one small network from the donors' evidence to log-odds, which all terms share.
 
-from collections.abc import Sequence
+So a rare term borrows from the rest. It learns from training instances, held out from the donors a
+tenth at a time, which gives it several times the examples of the validation set.
+"""
+
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
 
-from ontotail.methods.donors import Donors, Queries
+from ontotail.donors import Donors
+from ontotail.errors import OntotailError
 from ontotail.methods.ensemble.evidence import Evidence, Features
+
+_EXAMPLES = 7500  # training instances that the stacker learns from; more did not help
+_THINNING = 0.25  # a term's pairs are sampled by its frequency to minus this power
+_CONSTANT = 1e-4  # a feature with less spread is one
+_HIDDEN = 48
+_BATCH = 2048
+_STEPS = 2000  # at each learning rate
+_LEARNING_RATES = (0.01, 0.003, 0.0005)
+_PENALTY = 3.0  # L2, over the whole sample, so that it matters only where that is small
 
 
 @dataclass(frozen=True)
@@ -35,30 +49,89 @@ class Stacker:
         )
 
 
-class Ensemble:
-    """The donors' evidence, stacked, then blended with the members by logistic regression."""
+class Sample(NamedTuple):
+    """Pairs of instance and term."""
 
-    def __init__(self, donors: Donors, stacker: dict[str, Any]) -> None:
-        self._dag, self._carriers = donors.dag, donors.carried.sum(axis=0)
-        self._evidence, self._stacker = Evidence(donors), Stacker(**stacker)
+    inputs: np.ndarray
+    truth: np.ndarray
+    weight: np.ndarray
+    instance: np.ndarray
 
-    def stacked(self, queries: Queries) -> np.ndarray:
-        return self._stacker(self._evidence(queries))
+    @classmethod
+    def joined(cls, samples: Iterable["Sample"]) -> "Sample":
+        return cls(*map(np.concatenate, zip(*samples, strict=True)))
 
-    def inputs(self, stacked: np.ndarray, members: Sequence[np.ndarray]) -> np.ndarray:
-        """Inputs x instances x terms: each log-odds, alone and times the term's frequency.
+    def where(self, wanted: np.ndarray) -> "Sample":
+        return Sample(*(values[wanted] for values in self))
 
-        A member knows the vocabulary only. For a rarer term, the stacker stands in for it.
-        """
-        opinions = [stacked, *(stacked.copy() for _ in members), np.ones_like(stacked)]
-        for opinion, scores in zip(opinions[1:], members, strict=False):
-            opinion[:, : scores.shape[1]] = logit(scores.clip(1e-11, 1 - 1e-6))
-        frequency = np.log(self._carriers.clip(min=1) / 50, dtype=np.float32) / 2
-        return np.array([*opinions, *(opinion * frequency for opinion in opinions)])
 
-    def scores(self, inputs: np.ndarray, blend: np.ndarray) -> np.ndarray:
-        """`blend` holds the weights of the `inputs`, for all instances or for each."""
-        weights = np.broadcast_to(blend.astype(np.float32), (inputs.shape[1], len(inputs)))
-        raw = expit(np.einsum("ipt,pi->pt", inputs, weights))
-        # Each of these keeps a child at or under its parents, and so does their mean.
-        return (self._dag.raised_to_descendants(raw) + self._dag.capped_by_ancestors(raw)) / 2
+def training_sample(donors: Donors, rng: np.random.Generator) -> tuple[list[str], Sample]:
+    """The evidence for training instances, each from donors that do not include it."""
+    own = rng.permutation(np.flatnonzero(~donors.instances["reference"]))
+    size, samples = min(-(-len(own) // 10), _EXAMPLES // 5), []
+    for start in range(0, min(len(own), _EXAMPLES - size // 2), size):
+        others, held_out = donors.holding_out(np.sort(own[start : start + size]))
+        evidence, carriers = Evidence(others), others.carried.sum(axis=0)
+        for part in held_out.parts():
+            features, rows = evidence(part), held_out.rows[part.rows]
+            truth = donors.carried[rows].toarray()
+            columns = np.broadcast_arrays(*features.values())
+            samples.append(sample_pairs(columns, features["kernel"], truth, carriers, rows, rng))
+    return list(features), Sample.joined(samples)
+
+
+def sample_pairs(
+    columns: Sequence[np.ndarray] | np.ndarray,
+    estimate: np.ndarray,
+    truth: np.ndarray,
+    carriers: np.ndarray,
+    instances: np.ndarray,
+    rng: np.random.Generator,
+) -> Sample:
+    """Positives and the likelier negatives, weighted so that probabilities stay true.
+
+    Common terms are thinned, which needs no weight: both stages know a term's frequency.
+    """
+    rate = np.where(truth, 1, np.clip(8 * estimate, 0.015, 1))
+    thinning = carriers.clip(min=5) ** -_THINNING
+    kept = rate * ((carriers > 0) * thinning / thinning.max()).astype(np.float32)
+    rows, terms = np.nonzero(rng.random(rate.shape, np.float32) < kept)
+    inputs = np.column_stack([column[rows, terms] for column in columns])
+    return Sample(inputs, truth[rows, terms], 1 / rate[rows, terms], instances[rows])
+
+
+def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
+    from sklearn.exceptions import ConvergenceWarning  # `predict` needs no scikit-learn
+    from sklearn.neural_network import MLPClassifier
+    from sklearn.preprocessing import StandardScaler
+
+    require_both_kinds(sample)
+    scaler = StandardScaler().fit(sample.inputs)
+    # Such as the words of terms with no names: scaling would blow its rounding errors up.
+    scaler.scale_[scaler.scale_ < _CONSTANT] = 1
+    x, batch = scaler.transform(sample.inputs), min(_BATCH, len(sample.inputs))
+    epochs = -(-_STEPS * batch // len(x))
+    network = MLPClassifier(
+        (_HIDDEN,),
+        alpha=_PENALTY * batch / len(x),
+        batch_size=batch,
+        max_iter=epochs,
+        n_iter_no_change=epochs * len(_LEARNING_RATES),
+        random_state=np.random.RandomState(seed),
+        warm_start=True,
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for rate in _LEARNING_RATES:
+            network.set_params(learning_rate_init=rate).fit(x, sample.truth, sample.weight)
+    first, second = network.coefs_[0] / scaler.scale_[:, None], network.coefs_[1][:, 0]
+    shift, bias = network.intercepts_[0] - scaler.mean_ @ first, network.intercepts_[1].item()
+    ranges = np.column_stack([sample.inputs.min(axis=0), sample.inputs.max(axis=0)]).tolist()
+    limits = dict(zip(features, ranges, strict=True))
+    return Stacker(limits, first.tolist(), shift.tolist(), second.tolist(), bias)
+
+
+def require_both_kinds(sample: Sample) -> None:
+    if len(np.unique(sample.truth)) < 2:
+        raise OntotailError(
+            "the ensemble needs instances that differ in their terms, in training and in validation"
+        )

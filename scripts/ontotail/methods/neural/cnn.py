@@ -1,36 +1,34 @@
 """The paper's protein model: the sequence CNN and the neighbour's labels, under any head."""
 
-from collections.abc import Mapping
-from typing import Any
-
-import pandas as pd
 import torch
 from scipy import sparse
 
 from ontotail.dataset import Dataset
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.neural.heads import HEADS
-from ontotail.methods.neural.network import InMemory, Network
+from ontotail.inputs import Inputs
+from ontotail.methods.neural.heads import HEADS, Truth
+from ontotail.methods.neural.network import Batch, InMemory, Network, dense
+from ontotail.methods.neural.predictor import Neural
 from ontotail.methods.neural.sequence_cnn import SequenceCNN, tokenize
-from ontotail.methods.neural.training import train
 from ontotail.methods.transfer.best_hit import neighbour_labels
-from ontotail.ontology import Dag
 
 
-def build(model: str, settings: Mapping[str, Any], dag: Dag, truth: sparse.csr_array) -> Network:
-    encoder = SequenceCNN(settings["filters"], settings["hidden"], settings["keep_probability"])
-    return Network(encoder, HEADS[model](settings["hidden"], dag, truth))
+class OnSequences(Neural):
+    def build(self, truth: Truth) -> Network:
+        filters, hidden, keep = (
+            self.settings[x] for x in ("filters", "hidden", "keep_probability")
+        )
+        return Network(
+            SequenceCNN(filters, hidden, keep), HEADS[self.name](hidden, self.dag, truth)
+        )
 
+    def examples(self, dataset: Dataset) -> tuple[InMemory, Truth]:
+        inputs, truth = dataset.inputs, dataset.truth
+        examples = InMemory(tokenize(inputs.sequences), truth, self._hints(inputs))
+        return examples, truth[dataset.training_rows]
 
-def examples_of(dataset: Dataset, settings: Mapping[str, Any]) -> InMemory:
-    return InMemory(
-        inputs=tokenize(pd.read_parquet(dataset.folder / "sequences.parquet")["sequence"]),
-        hints=neighbour_labels(dataset, settings["neighbour_evalue"]),
-        truth=dataset.truth,
-    )
+    def batch(self, inputs: Inputs) -> Batch:
+        hints = dense(self._hints(inputs), self.network.device)
+        return Batch(tokenize(inputs.sequences), torch.empty(0), hints)
 
-
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    torch.manual_seed(job.seed)
-    network = build(job.model, job.settings, dataset.dag, dataset.truth[dataset.training_rows])
-    return train(network, examples_of(dataset, job.settings), dataset, job)
+    def _hints(self, inputs: Inputs) -> sparse.csr_array:
+        return neighbour_labels(inputs, self.donors, self.settings["neighbour_evalue"])

@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor, nn
 
 from ontotail.dataset import Dataset
-from ontotail.methods.job import Fitted, Job
+from ontotail.inputs import Inputs
 from ontotail.methods.neural import heads
-from ontotail.methods.neural.network import InMemory, Network
+from ontotail.methods.neural.network import Batch, InMemory, Network
+from ontotail.methods.neural.predictor import Neural
 from ontotail.methods.neural.rival_heads import MaxConstraintHead, RankingHead
-from ontotail.methods.neural.training import train
-from ontotail.ontology import Dag
 
 HEADS = {
     **heads.HEADS,
@@ -43,15 +41,15 @@ class MLP(nn.Module):
         return x
 
 
-def build(
-    model: str, settings: Mapping[str, Any], dag: Dag, truth: sparse.csr_array, width: int
-) -> Network:
-    return Network(MLP(width, settings), HEADS[model](settings["hidden"], dag, truth))
+class OnVectors(Neural):
+    def build(self, truth: heads.Truth) -> Network:
+        encoder = MLP(self.state["features"], self.settings)
+        return Network(encoder, HEADS[self.name](self.settings["hidden"], self.dag, truth))
 
+    def examples(self, dataset: Dataset) -> tuple[InMemory, heads.Truth]:
+        vectors, truth = dataset.inputs.vectors, dataset.truth
+        self.state["features"] = vectors.shape[1]
+        return InMemory(vectors, truth), truth[dataset.training_rows]
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    vectors, truth = np.load(dataset.folder / "embeddings.npy"), dataset.truth
-    torch.manual_seed(job.seed)
-    known = truth[dataset.training_rows]
-    network = build(job.model, job.settings, dataset.dag, known, vectors.shape[1])
-    return train(network, InMemory(vectors, truth), dataset, job)
+    def batch(self, inputs: Inputs) -> Batch:
+        return Batch(inputs.vectors, torch.empty(0), None)

@@ -9,9 +9,7 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from ontotail.dataset import Dataset
 from ontotail.methods.neural.heads import FlatHead
-from ontotail.scores import PendingScores, Scores
 
 _SMALLEST_LOG = -78.0  # float32 loses precision below e^-87
 
@@ -25,16 +23,12 @@ class Batch(NamedTuple):
 class Examples(Protocol):
     """What the training loop needs of a data set's rows."""
 
-    def shuffled(self, rows: np.ndarray, chance: np.random.Generator) -> np.ndarray: ...
+    def shuffled(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray: ...
 
     def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]: ...
 
     def content(self) -> Iterator[bytes]:
         """Changes with the examples."""
-
-    def scores(
-        self, dataset: Dataset, split: str, blocks: Iterator[np.ndarray]
-    ) -> Scores | PendingScores: ...
 
 
 @dataclass(frozen=True)
@@ -45,8 +39,8 @@ class InMemory:
     truth: sparse.csr_array
     hints: sparse.csr_array | None = None
 
-    def shuffled(self, rows: np.ndarray, chance: np.random.Generator) -> np.ndarray:
-        return chance.permutation(rows)
+    def shuffled(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return rng.permutation(rows)
 
     def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]:
         for start in range(0, len(rows), size):
@@ -57,11 +51,6 @@ class InMemory:
     def content(self) -> Iterator[bytes]:
         hints = () if self.hints is None else self.hints.nonzero()
         return (array.tobytes() for array in (*self.inputs, *self.truth.nonzero(), *hints))
-
-    def scores(self, dataset: Dataset, split: str, blocks: Iterator[np.ndarray]) -> Scores:
-        return dataset.scores(
-            split, np.concatenate([np.empty((0, self.truth.shape[1]), "f"), *blocks])
-        )
 
 
 def dense(matrix: sparse.csr_array, device: torch.device) -> Tensor:

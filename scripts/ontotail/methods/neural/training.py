@@ -8,31 +8,31 @@ import logging
 import math
 import pickle
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save
 
-from ontotail.dataset import HELD_OUT, Dataset
+from ontotail.dataset import Dataset
 from ontotail.errors import Diverged
 from ontotail.formats.files import replacing
-from ontotail.methods.job import Fitted, Job
 from ontotail.methods.neural.devices import choose_device, describe_device
 from ontotail.methods.neural.network import Examples, Network
+from ontotail.methods.predictor import Job
 
 _SAVING_SHARE = 0.02  # of the time, at most, goes into checkpoints
 
 _log = logging.getLogger(__name__)
 
 
-def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> Fitted:
-    """Train until the validation loss stops falling, and score with the best epoch's weights.
+def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> dict[str, Any]:
+    """Train until the validation loss stops falling, and keep the best epoch's weights.
 
-    A refit has no validation set, and trains for as many epochs as were kept before.
+    Returns the learning curve. A refit has no validation set, and trains for as many epochs as
+    were kept before.
     """
     settings, size = job.settings, job.settings["batch_size"]
     device = choose_device(settings["device"])
@@ -48,13 +48,14 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         history, best = saved["history"], saved["best"]
         _log.info("%s: resuming after epoch %d", job.model, len(history))
 
-    epochs, save_after = job.earlier["best_epoch"] if job.earlier else settings["max_epochs"], 0.0
+    epochs = job.earlier.state["best_epoch"] if job.earlier else settings["max_epochs"]
+    save_after = 0.0
     while len(history) < min(epochs, _best_epoch(history) + settings["patience"]):
         epoch, started = len(history) + 1, time.perf_counter()
-        # All chance in an epoch follows from its number, so a resumed run equals an unbroken one.
-        chance = np.random.default_rng([job.seed, epoch])
-        torch.manual_seed(int(chance.integers(2**63)))
-        shuffled = examples.shuffled(dataset.training_rows, chance)
+        # Each epoch is seeded by its number, so a resumed run equals an unbroken one.
+        rng = np.random.default_rng([job.seed, epoch])
+        torch.manual_seed(int(rng.integers(2**63)))
+        shuffled = examples.shuffled(dataset.training_rows, rng)
         losses = {
             "train_loss": one_pass(network, examples, shuffled, size, optimizer),
             "valid_loss": one_pass(network, examples, dataset.rows("valid"), size),
@@ -77,22 +78,12 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> F
         )
 
     network.load_state_dict(best)
-    if job.weights:
-        with replacing(job.weights) as scratch:
-            scratch.write_bytes(save(best, metadata={"format": "1"}))
-    details = {
+    return {
         "best_epoch": _best_epoch(history),
         "valid_loss": min(epoch["valid_loss"] for epoch in history),
         "history": history,
         "hardware": hardware,
     }
-    scores = {
-        split: examples.scores(
-            dataset, split, _scores(network, examples, dataset.rows(split), size)
-        )
-        for split in HELD_OUT
-    }
-    return Fitted(scores, details)
 
 
 def adam(network: Network, settings: Mapping[str, Any]) -> torch.optim.Adam:
@@ -131,15 +122,6 @@ def one_pass(
                 loss.backward()
                 optimizer.step()
     return total.item() / max(len(rows), 1)
-
-
-@torch.no_grad()
-def _scores(
-    network: Network, examples: Examples, rows: np.ndarray, size: int
-) -> Iterator[np.ndarray]:
-    network.eval()
-    for batch in examples.batches(rows, size, network.device):
-        yield network(batch).cpu().numpy()
 
 
 def _checkpoint_key(job: Job, dataset: Dataset, examples: Examples, hardware: object) -> str:

@@ -5,8 +5,8 @@ negatives for a positive, and chooses its penalty by cross-validation.
 """
 
 import os
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -14,22 +14,39 @@ from scipy.special import expit, log_expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.methods.job import Fitted, Job
+from ontotail.dataset import Dataset
+from ontotail.inputs import Inputs
+from ontotail.methods.predictor import Job, Predictor
 from ontotail.shards import Shards, merged_rows
 
 NEGATIVES = 10
 PENALTIES = (1000.0, 100.0, 10.0, 1.0, 0.1)
 _FOLDS = 3
 _POOL = 30_000  # random training patients, from whom all regressions draw their negatives
-_AT_ONCE = 1024
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    shards, chance = Shards(dataset.folder), np.random.default_rng(job.seed)
+class Logistic(Predictor):
+    @classmethod
+    def fit(cls, dataset: Dataset, job: Job) -> Self:
+        self = super().fit(dataset, job)
+        self.arrays, self.state["codes_by_penalty"] = _regressions(dataset, job)
+        return self
+
+    @property
+    def width(self) -> int:
+        return self.donors.vocabulary
+
+    def score(self, inputs: Inputs) -> np.ndarray:
+        codes = merged_rows(inputs.bags, len(inputs))
+        return expit(codes @ self.arrays["weights"] + self.arrays["bias"])
+
+
+def _regressions(dataset: Dataset, job: Job) -> tuple[dict[str, np.ndarray], dict[str, int]]:
+    """The weights and biases, and how many codes chose each penalty."""
+    shards, rng = Shards(dataset.folder), np.random.default_rng(job.seed)
     training, positives = dataset.rows("train"), dataset.labels["train_positives"].to_numpy()
     most = job.settings["max_positives"]
-    x, carriers, pool = _sample(shards, training, positives, most, chance)
+    x, carriers, pool = _sample(shards, training, positives, most, rng)
 
     weights = np.zeros((shards.features, len(positives)), np.float32)
 
@@ -50,25 +67,12 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     # A sample has far more positives than the population, which only the intercept feels.
     bias = logit((positives + 0.5) / (len(training) + 1)) + shifts
 
-    def scores(split: str) -> Iterator[np.ndarray]:
-        for shard, places in shards.walk(dataset.rows(split)):
-            for rows in np.array_split(places, -(-len(places) // _AT_ONCE)):
-                yield expit(
-                    merged_rows(shard.bags_of(rows), len(rows)) @ weights + bias.astype(np.float32)
-                )
-
     chosen = {str(penalty): penalties.count(penalty) for penalty in PENALTIES}
-    return Fitted(
-        {
-            split: dataset.pending_scores(split, scores(split), dataset.labels.index)
-            for split in HELD_OUT
-        },
-        {"codes_by_penalty": chosen},
-    )
+    return {"weights": weights, "bias": bias.astype(np.float32)}, chosen
 
 
 def _sample(
-    shards: Shards, rows: np.ndarray, positives: np.ndarray, most: int, chance: np.random.Generator
+    shards: Shards, rows: np.ndarray, positives: np.ndarray, most: int, rng: np.random.Generator
 ) -> tuple[sparse.csr_array, sparse.csc_array, np.ndarray]:
     """Some patients' features and labels, and those among them who are a random pool.
 
@@ -77,8 +81,8 @@ def _sample(
     parts = []
     for shard, places in shards.walk(rows):
         truth = shard.truth[places][:, : len(positives)].tocoo()
-        drawn = chance.random(truth.nnz) < most / positives[truth.col]
-        pooled = chance.random(len(places)) < _POOL / len(rows)
+        drawn = rng.random(truth.nnz) < most / positives[truth.col]
+        pooled = rng.random(len(places)) < _POOL / len(rows)
         kept = np.union1d(truth.row[drawn], np.flatnonzero(pooled))
         # A carrier who was drawn for another label would not be a random one for this.
         truth.data = drawn | pooled[truth.row]

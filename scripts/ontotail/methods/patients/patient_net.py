@@ -16,12 +16,11 @@ from torch.nn.functional import embedding_bag
 
 from ontotail.checksums import sha256
 from ontotail.dataset import Dataset
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.neural.heads import HEADS, Counts
+from ontotail.inputs import Inputs
+from ontotail.methods.neural.heads import HEADS, Counts, Truth
 from ontotail.methods.neural.network import Batch, Network, dense
-from ontotail.methods.neural.training import train
+from ontotail.methods.neural.predictor import Neural
 from ontotail.ontology import Dag
-from ontotail.scores import PendingScores
 from ontotail.shards import Shards
 
 _FIRST_SPREAD = 0.05
@@ -56,7 +55,7 @@ class BagEncoder(nn.Module):
 
 
 def build(
-    model: str, settings: Mapping[str, Any], dag: Dag, counts: Counts, features: int, bags: int
+    model: str, settings: Mapping[str, Any], dag: Dag, counts: Truth, features: int, bags: int
 ) -> Network:
     head = HEADS[model](settings["embedding"], dag, counts)
     nn.init.normal_(head.embedding, std=_FIRST_SPREAD)
@@ -70,8 +69,8 @@ class Streamed:
     def __init__(self, shards: Shards, terms: pd.Index) -> None:
         self._shards, self._terms = shards, terms
 
-    def shuffled(self, rows: np.ndarray, chance: np.random.Generator) -> np.ndarray:
-        rows, turn = chance.permutation(rows), chance.permutation(len(self._shards.paths))
+    def shuffled(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        rows, turn = rng.permutation(rows), rng.permutation(len(self._shards.paths))
         return rows[np.argsort(turn[self._shards.of(rows)], kind="stable")]
 
     def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]:
@@ -83,20 +82,24 @@ class Streamed:
     def content(self) -> Iterator[bytes]:
         return (sha256(path).encode() for path in self._shards.paths)
 
-    def scores(self, dataset: Dataset, split: str, blocks: Iterator[np.ndarray]) -> PendingScores:
-        return dataset.pending_scores(split, blocks, self._terms)
 
+class OnHistories(Neural):
+    @property
+    def width(self) -> int:
+        """The flat heads know the leaves only, as in the paper. The Bayesian one needs the tree."""
+        return len(self.donors.terms) if self.name == "bayesian" else self.donors.vocabulary
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    """The flat heads know the leaves only, as in the paper. The Bayesian one needs the tree."""
-    terms = dataset.with_ancestors if job.model == "bayesian" else dataset.labels.index
-    dag, shards = Dag.from_edges(terms, dataset.edges), Shards(dataset.folder)
-    positives, patients = (
-        dataset.terms.loc[terms, "train_positives"].to_numpy(),
-        len(dataset.rows("train")),
-    )
-    # In a tree, a label's one parent says who is eligible.
-    counts = Counts(positives, np.where(dag.depth > 0, dag.parents @ positives, patients), patients)
-    torch.manual_seed(job.seed)
-    network = build(job.model, job.settings, dag, counts, shards.features, shards.bags)
-    return train(network, Streamed(shards, terms), dataset, job)
+    def build(self, truth: Truth) -> Network:
+        sizes = self.state["features"], self.state["bags"]
+        return build(self.name, self.settings, self.dag, truth, *sizes)
+
+    def examples(self, dataset: Dataset) -> tuple[Streamed, Truth]:
+        shards, terms = Shards(dataset.folder), self.donors.terms[: self.width]
+        self.state |= {"features": shards.features, "bags": shards.bags}
+        positives, patients = terms["train_positives"].to_numpy(), len(dataset.rows("train"))
+        # In a tree, a label's one parent says who is eligible.
+        eligible = np.where(self.dag.depth > 0, self.dag.parents @ positives, patients)
+        return Streamed(shards, terms.index), Counts(positives, eligible, patients)
+
+    def batch(self, inputs: Inputs) -> Batch:
+        return Batch(inputs.bags, torch.empty(0), None)

@@ -1,29 +1,25 @@
 """The paper's baseline: a protein scores 1 for its neighbour's terms and 0 for the rest."""
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.transfer.alignments import hit_matrix, load_hits
+from ontotail.donors import Donors
+from ontotail.inputs import Inputs, hit_matrix
+from ontotail.methods.predictor import Predictor
 
 
-def best_hit_labels(
-    hits: pd.DataFrame, queries: int, carried: sparse.csr_array, max_evalue: float
-) -> sparse.csr_array:
-    """Queries x labels, from subjects x labels."""
-    best = hits[hits["evalue"] <= max_evalue].drop_duplicates("query")
-    return hit_matrix(best, np.ones(len(best), dtype=bool), (queries, carried.shape[0])) @ carried
+def neighbour_labels(inputs: Inputs, donors: Donors, max_evalue: float) -> sparse.csr_array:
+    """Instances x vocabulary: the labels of each protein's best hit among the donors."""
+    best = inputs.hits[inputs.hits["evalue"] <= max_evalue].drop_duplicates("query")
+    neighbours = hit_matrix(best, np.ones(len(best), dtype=bool), (len(inputs), len(donors)))
+    return (neighbours @ donors.carried)[:, : donors.vocabulary]
 
 
-def neighbour_labels(dataset: Dataset, max_evalue: float) -> sparse.csr_array:
-    """Instances x labels: the labels of each protein's best hit among other training proteins."""
-    return best_hit_labels(load_hits(dataset), len(dataset.instances), dataset.truth, max_evalue)
+class BestHit(Predictor):
+    @property
+    def width(self) -> int:
+        return self.donors.vocabulary
 
-
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    labels = neighbour_labels(dataset, job.settings["neighbour_evalue"])
-    return Fitted(
-        {split: dataset.scores(split, labels[dataset.rows(split)].toarray()) for split in HELD_OUT}
-    )
+    def score(self, inputs: Inputs) -> np.ndarray:
+        labels = neighbour_labels(inputs, self.donors, self.settings["neighbour_evalue"])
+        return np.asarray(labels.toarray(), np.float32)

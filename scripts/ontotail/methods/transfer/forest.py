@@ -7,14 +7,16 @@ components. So this similarity ignores the features that say nothing, as a cosin
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.methods.donors import AT_ONCE
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.transfer.kernel import Targets, local_ridge
+from ontotail.dataset import Dataset
+from ontotail.inputs import Inputs
+from ontotail.methods.predictor import Job, Predictor
+from ontotail.methods.transfer.kernel import DonorLabels, local_ridge
 
 # Chosen on the validation files of the yeast benchmarks.
 _TREES = 200  # under 256, since they are counted in bytes
@@ -55,8 +57,8 @@ class Trees:
         threshold = np.concatenate([tree.threshold for tree in trees])
         return cls(roots, feature.astype(np.int32), threshold, children.T.astype(np.int32))
 
-    def leaves(self, vectors: np.ndarray) -> sparse.csr_array:
-        """Instances x nodes: the leaf that each tree puts each instance in."""
+    def leaves(self, vectors: np.ndarray) -> np.ndarray:
+        """Instances x trees: the leaf that each tree puts each instance in."""
         nodes = np.tile(self.roots, len(vectors))
         moving = np.arange(len(nodes))
         while len(moving):
@@ -64,42 +66,48 @@ class Trees:
             right = vectors[moving // len(self.roots), self.feature[at]] > self.threshold[at]
             nodes[moving] = self.children[at, right.astype(int)]
             moving = moving[nodes[moving] != at]
-        entries = np.ones(len(nodes), bool), nodes
-        starts = np.arange(len(vectors) + 1) * len(self.roots)
-        return sparse.csr_array((*entries, starts), (len(vectors), len(self.feature)))
+        return nodes.reshape(len(vectors), len(self.roots))
+
+    def occupied(self, leaves: np.ndarray) -> sparse.csr_array:
+        """The same, as instances x nodes."""
+        starts = np.arange(len(leaves) + 1) * len(self.roots)
+        entries = np.ones(leaves.size, bool), leaves.ravel(), starts
+        return sparse.csr_array(entries, (len(leaves), len(self.feature)))
 
 
-class Forest:
-    def __init__(self, trees: Trees, leaves: sparse.csr_array, carried: sparse.csr_array) -> None:
-        """`leaves` and `carried` are the donors'."""
-        self._trees, self._terms = trees, Targets(carried)
-        self._members = leaves.T.tocsr() / len(trees.roots)
-        self._by_tree = leaves.indices.reshape(-1, len(trees.roots)).T
+class Forest(Predictor):
+    DONOR_DATA = ("labels",)
 
-    def __call__(self, vectors: np.ndarray) -> np.ndarray:
-        similarity = (self._trees.leaves(vectors) @ self._members).toarray()
-        return self._terms(local_ridge(similarity, self._among, _RIDGE))
+    @classmethod
+    def fit(cls, dataset: Dataset, job: Job) -> Self:
+        self, truth = super().fit(dataset, job), dataset.truth[dataset.training_rows]
+        self.arrays |= vars(Trees.grown(self.donors.inputs.vectors, truth, job.seed))
+        self.adopt_donors()
+        return self
+
+    def adopt_donors(self) -> None:
+        self.arrays["leaves"] = self._trees.leaves(self.donors.inputs.vectors)
+
+    @property
+    def width(self) -> int:
+        return self.donors.vocabulary
+
+    @cached_property
+    def _trees(self) -> Trees:
+        return Trees(**{name: values for name, values in self.arrays.items() if name != "leaves"})
+
+    @cached_property
+    def _parts(self) -> tuple[sparse.csr_array, DonorLabels]:
+        """Nodes x donors, where each tree counts for its share; and the donors' labels."""
+        occupants = self._trees.occupied(self.arrays["leaves"]).T.tocsr() / len(self._trees.roots)
+        return occupants, DonorLabels(self.donors.carried[:, : self.width])
+
+    def score(self, inputs: Inputs) -> np.ndarray:
+        (occupants, labels), trees = self._parts, self._trees
+        similarity = (trees.occupied(trees.leaves(inputs.vectors)) @ occupants).toarray()
+        return labels(local_ridge(inputs.hide_itself(similarity), self._among, _RIDGE))
 
     def _among(self, nearest: np.ndarray) -> np.ndarray:
-        leaves = (np.ascontiguousarray(self._by_tree[:, rows]) for rows in nearest)
+        leaves = (np.ascontiguousarray(self.arrays["leaves"][rows].T) for rows in nearest)
         shared = [(own[:, None] == own[:, :, None]).sum(axis=0, dtype=np.uint8) for own in leaves]
-        return np.array(shared) / len(self._by_tree)
-
-
-def of_training_set(dataset: Dataset, seed: int) -> tuple[Trees, sparse.csr_array]:
-    """The trees, and the donors' leaves."""
-    vectors = np.load(dataset.folder / "embeddings.npy")[dataset.training_rows]
-    trees = Trees.grown(vectors, dataset.truth[dataset.training_rows], seed)
-    return trees, trees.leaves(vectors)
-
-
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    forest = Forest(*of_training_set(dataset, job.seed), dataset.truth[dataset.training_rows])
-    vectors, scores = np.load(dataset.folder / "embeddings.npy"), {}
-    for split in HELD_OUT:
-        rows = dataset.rows(split)
-        values = np.empty((len(rows), len(dataset.labels)), np.float32)
-        for start in range(0, len(rows), AT_ONCE):
-            values[start : start + AT_ONCE] = forest(vectors[rows[start : start + AT_ONCE]])
-        scores[split] = dataset.scores(split, values)
-    return Fitted(scores)
+        return np.array(shared) / len(self._trees.roots)

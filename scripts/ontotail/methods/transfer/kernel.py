@@ -5,15 +5,14 @@ of donors is ever held, and its scores do not depend on other queries.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from ontotail.dataset import Dataset
-from ontotail.formats.files import read_npz
-from ontotail.methods.donors import Donors, Queries, donors_and_queries, score_in_parts
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.transfer.alignments import hit_matrix
+from ontotail.donors import Donors
+from ontotail.inputs import Inputs, hit_matrix
+from ontotail.methods.predictor import Predictor
 
 # Chosen on human validation proteins.
 SHARPNESS = 4.0
@@ -22,25 +21,7 @@ RIDGE = 2.5
 NEIGHBOURS = 100
 
 
-def directions(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Unit vectors. In float64, so that rounding does not depend on how many rows there are."""
-    projected = np.vstack([part @ axes.astype(float) for part in _blocks(vectors)])
-    length = np.linalg.norm(projected, axis=1, keepdims=True).clip(min=1e-12)
-    return (projected / length).astype(np.float32)
-
-
-def _blocks(vectors: np.ndarray) -> list[np.ndarray]:
-    return np.array_split(vectors, len(vectors) // 4096 + 1)
-
-
-def in_directions(dataset: Dataset) -> tuple[Donors, dict[str, Queries]]:
-    """The data set with its vectors as `directions` along their principal axes."""
-    vectors = np.load(dataset.folder / "embeddings.npy")
-    axes = read_npz(dataset.folder / "scaling.npz")["axes"]
-    return donors_and_queries(dataset, dataset.training_terms, directions(vectors, axes))
-
-
-def alignment_similarity(queries: Queries, donors: int) -> sparse.csr_array:
+def alignment_similarity(queries: Inputs, donors: int) -> sparse.csr_array:
     """Bit score over that of a perfect match, which is about two bits a residue."""
     hits = queries.hits
     longer = hits["identical"] / hits["identity"]
@@ -52,12 +33,13 @@ class Kernel:
     def __init__(self, donors: Donors) -> None:
         aligned = alignment_similarity(donors.inputs, len(donors))
         self._aligned = aligned.maximum(aligned.T).tocsr()
-        self._directions = donors.inputs.vectors.astype(float)
+        self._directions = donors.inputs.directions.astype(float)
 
-    def __call__(self, queries: Queries) -> tuple[sparse.csr_array, np.ndarray]:
+    def __call__(self, queries: Inputs) -> tuple[sparse.csr_array, np.ndarray]:
         """Queries x donors: the regression's weights. And each query's highest similarity."""
-        similarity = _closeness(queries.vectors @ self._directions.T)
+        similarity = _closeness(queries.directions @ self._directions.T)
         similarity += alignment_similarity(queries, len(self._directions)).toarray()
+        queries.hide_itself(similarity)
         return local_ridge(similarity, self._among, RIDGE), similarity.max(axis=1)
 
     def _among(self, nearest: np.ndarray) -> np.ndarray:
@@ -84,7 +66,7 @@ def _closeness(cosine: np.ndarray) -> np.ndarray:
     return np.exp(SHARPNESS * (cosine - 1))
 
 
-class Targets:
+class DonorLabels:
     """What donors carry, such as terms or words, as the regression's targets."""
 
     def __init__(self, carried: sparse.csr_array) -> None:
@@ -93,17 +75,23 @@ class Targets:
         self.rarity = np.log((carried.shape[0] + 1) / (self.counts + 0.5))
 
     def __call__(self, weights: sparse.csr_array) -> np.ndarray:
-        """What the weights leave of one goes to the prior."""
+        """Weighted donor labels, plus (1 - sum of weights) x each label's frequency."""
         rest = (1 - weights.sum(axis=1)[:, None]) / self.carried.shape[0]
-        return squash((weights @ self.carried).toarray() + rest * self.counts)
+        return to_probability((weights @ self.carried).toarray() + rest * self.counts)
 
 
-def squash(estimates: np.ndarray) -> np.ndarray:
-    """Into (0, 1), in order, and nearly unchanged between 0.01 and 0.3."""
+def to_probability(estimates: np.ndarray) -> np.ndarray:
+    """A rising map into (0, 1), which leaves values between 0.01 and 0.3 nearly unchanged."""
     return np.tanh((estimates + np.sqrt(estimates**2 + 0.004**2)) / 2)
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    donors, queries = in_directions(dataset)
-    kernel, terms = Kernel(donors), Targets(donors.carried)
-    return Fitted(score_in_parts(dataset, queries, lambda _, part: terms(kernel(part)[0])))
+class KernelRidge(Predictor):
+    DONOR_DATA = ("labels", "hits", "directions")
+
+    @cached_property
+    def _parts(self) -> tuple[Kernel, DonorLabels]:
+        return Kernel(self.donors), DonorLabels(self.donors.carried)
+
+    def score(self, inputs: Inputs) -> np.ndarray:
+        kernel, labels = self._parts
+        return labels(kernel(inputs)[0])

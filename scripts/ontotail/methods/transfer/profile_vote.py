@@ -4,14 +4,16 @@ A rare term's few carriers seldom resemble a new carrier in sequence, but they s
 commoner terms, which are easier to predict, and the words in those terms' names.
 """
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.dataset import Dataset
-from ontotail.methods.donors import Donors, Queries, score_in_parts
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.transfer.kernel import Kernel, Targets, in_directions
+from ontotail.donors import Donors
+from ontotail.inputs import Inputs
+from ontotail.methods.predictor import Predictor
+from ontotail.methods.transfer.kernel import DonorLabels, Kernel
 from ontotail.ontology import incidence
 
 _STEM = 6  # letters, so that "mitochondrial" and "mitochondrion" are one word
@@ -23,10 +25,10 @@ def words_of(terms: pd.DataFrame) -> sparse.csr_array:
     return incidence(words.index.to_series(), words, terms.index, pd.Index(words.unique()))
 
 
-class Likeness:
+class ProfileSimilarity:
     """The cosine between predicted profiles and each donor's own, with rare entries upweighted."""
 
-    def __init__(self, targets: Targets, power: float = 1) -> None:
+    def __init__(self, targets: DonorLabels, power: float = 1) -> None:
         self._weight = targets.rarity**power
         profiles = targets.carried * self._weight
         self._profiles = (profiles / np.sqrt(profiles.power(2).sum(axis=1) + 1e-6)[:, None]).tocsr()
@@ -38,29 +40,38 @@ class Likeness:
         return self._profiles @ np.ascontiguousarray(profiles.T)
 
 
-class ProfileVote:
+class Profiles:
     def __init__(self, donors: Donors) -> None:
         self.spelling = words_of(donors.terms)
-        self.terms, self.words = Targets(donors.carried), Targets(donors.carried @ self.spelling)
-        self._by_terms, self._by_words = Likeness(self.terms), Likeness(self.words)
+        self.terms, self.words = (
+            DonorLabels(donors.carried),
+            DonorLabels(donors.carried @ self.spelling),
+        )
+        self._by_terms, self._by_words = (
+            ProfileSimilarity(self.terms),
+            ProfileSimilarity(self.words),
+        )
         self._carriers = self.terms.carried.T.tocsr()
 
-    def __call__(self, terms: np.ndarray, words: np.ndarray) -> np.ndarray:
+    def __call__(self, inputs: Inputs, terms: np.ndarray, words: np.ndarray) -> np.ndarray:
         """From the predicted terms and words."""
-        return self.vote(self._by_terms(terms) + self._by_words(words))
+        return self.vote(inputs, self._by_terms(terms) + self._by_words(words))
 
-    def vote(self, likeness: np.ndarray) -> np.ndarray:
-        """A donor weighs the fourth power of its likeness."""
-        weights = np.square(np.square(likeness / likeness.max(axis=0).clip(min=1e-30)))
+    def vote(self, inputs: Inputs, similarity: np.ndarray) -> np.ndarray:
+        """A donor weighs the fourth power of its `similarity`, which is donors x queries."""
+        inputs.hide_itself(similarity.T)
+        weights = np.square(np.square(similarity / similarity.max(axis=0).clip(min=1e-30)))
         return np.minimum((self._carriers @ weights) / weights.sum(axis=0).clip(min=1), 1).T
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    donors, queries = in_directions(dataset)
-    kernel, profiles = Kernel(donors), ProfileVote(donors)
+class ProfileVote(Predictor):
+    DONOR_DATA = ("labels", "hits", "directions")
 
-    def score(split: str, part: Queries) -> np.ndarray:
-        weights, _ = kernel(part)
-        return profiles(profiles.terms(weights), profiles.words(weights))
+    @cached_property
+    def _parts(self) -> tuple[Kernel, Profiles]:
+        return Kernel(self.donors), Profiles(self.donors)
 
-    return Fitted(score_in_parts(dataset, queries, score))
+    def score(self, inputs: Inputs) -> np.ndarray:
+        kernel, profiles = self._parts
+        weights, _ = kernel(inputs)
+        return profiles(inputs, profiles.terms(weights), profiles.words(weights))

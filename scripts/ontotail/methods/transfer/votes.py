@@ -1,26 +1,26 @@
 """Votes of alignment hits: a term scores the weighted share of the hits that carry it."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 import numpy as np
 
-from ontotail.dataset import Dataset
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.transfer.alignments import hit_matrix, load_hits, share
-from ontotail.methods.tuning import tuned
+from ontotail.inputs import Inputs, hit_matrix
+from ontotail.methods.tuning import Tuned
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
+class Vote(Tuned):
     """`vote` weighs a hit by bit score, as DeepGOPlus does.
 
     `identity_vote` multiplies that by the hit's identity, as InterLabelGO+ does.
     """
-    hits = load_hits(dataset)
-    hits["weight"] = hits["bitscore"] * (hits["identity"] if job.model == "identity_vote" else 1)
-    hits["rank"] = hits.groupby("query").cumcount()
-    carried = dataset.carried(dataset.training_terms)
 
-    def score(split: str, max_evalue: float, max_hits: int) -> np.ndarray:
-        kept = hits[(hits["evalue"] <= max_evalue) & (hits["rank"] < max_hits)]
-        weights = hit_matrix(kept, kept["weight"], (len(dataset.instances),) * 2)
-        return share(weights[dataset.rows(split)], carried)
+    GRID: ClassVar = {"max_evalue": (10, 0.1, 0.001), "max_hits": (250, 50, 10)}
 
-    return tuned(dataset, job, score, {"max_evalue": (10, 0.1, 0.001), "max_hits": (250, 50, 10)})
+    def score_with(
+        self, inputs: Inputs, members: Mapping[str, np.ndarray], setting: Mapping[str, Any]
+    ) -> np.ndarray:
+        hits = inputs.hits.groupby("query").head(setting["max_hits"])
+        hits = hits[hits["evalue"] <= setting["max_evalue"]]
+        weights = hits["bitscore"] * (hits["identity"] if self.name == "identity_vote" else 1)
+        return self.donors.share(hit_matrix(hits, weights, (len(inputs), len(self.donors))))

@@ -11,15 +11,20 @@ The fit is leave-one-out: each training instance is a query to the others. Each 
 are drawn towards a line in its log frequency that all labels share.
 """
 
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.methods.job import Fitted, Job
-from ontotail.methods.transfer.alignments import load_hits
+from ontotail.dataset import Dataset
+from ontotail.inputs import Inputs
+from ontotail.methods.predictor import Job, Predictor
+from ontotail.methods.transfer.embedding_knn import unit_length
 
 NEIGHBOURS = 30
 _SPREAD = np.array([[0.3], [0.15], [0.3]])  # of a label's a, b and c around the shared lines
@@ -32,47 +37,68 @@ def log_ratio(rho: float, a: np.ndarray, b: np.ndarray, similarity: np.ndarray) 
     return np.logaddexp(np.log1p(-rho), np.log(rho) + a + b * similarity)
 
 
-def alignment_neighbours(dataset: Dataset) -> pd.DataFrame:
-    hits = load_hits(dataset).groupby("query").head(NEIGHBOURS)
-    return hits[["query", "subject"]].assign(similarity=np.log(hits["bitscore"].astype(float)))
+class SimilarityBayes(Predictor):
+    """Similarity is the log bit score for proteins, and the correlation for a table's rows."""
+
+    @classmethod
+    def fit(cls, dataset: Dataset, job: Job) -> Self:
+        self = super().fit(dataset, job)
+        size = len(self.donors)
+        pairs = self.neighbours(replace(self.donors.inputs, itself=np.arange(size)))
+        known = pairs["similarity"]
+        centre, scale = (known.mean(), known.std(ddof=0) or 1) if len(known) else (0, 1)
+        pairs["similarity"] = (known - centre) / scale
+        queries = np.sort(np.random.default_rng(job.seed).permutation(size)[:_MOST_QUERIES])
+        rho, ratios = fit_ratios(pairs[pairs["query"].isin(queries)], self._truth, queries)
+        self.state |= {"rho": rho, "centre": float(centre), "scale": float(scale)}
+        self.arrays = dict(zip(("a", "b", "prior"), ratios, strict=True))
+        return self
+
+    @property
+    def width(self) -> int:
+        return self.donors.vocabulary
+
+    def score(self, inputs: Inputs) -> np.ndarray:
+        pairs, state = self.neighbours(inputs), self.state
+        a, b, prior = (self.arrays[name] for name in ("a", "b", "prior"))
+        similarity = (pairs["similarity"].to_numpy() - state["centre"]) / state["scale"]
+        odds = np.tile(prior.astype(np.float32), (len(inputs), 1))
+        pair, label = self._truth[pairs["subject"].to_numpy()].nonzero()
+        ratios = log_ratio(state["rho"], a[label], b[label], similarity[pair])
+        np.add.at(odds, (pairs["query"].to_numpy()[pair], label), ratios.astype("f"))
+        return expit(np.minimum(odds, _CERTAIN) + np.log1p((odds - _CERTAIN).clip(min=0)) / 2)
+
+    def neighbours(self, inputs: Inputs) -> pd.DataFrame:
+        """Each query's nearest donors: query, subject and similarity."""
+        hits = inputs.hits.groupby("query").head(NEIGHBOURS)
+        return hits[["query", "subject"]].assign(similarity=np.log(hits["bitscore"].astype(float)))
+
+    @cached_property
+    def _truth(self) -> sparse.csr_array:
+        return self.donors.carried[:, : self.width]
 
 
-def correlation_neighbours(dataset: Dataset) -> pd.DataFrame:
-    """Pearson's, between encoded rows. Under three features it says nothing: then the cosine."""
-    vectors, donors = np.load(dataset.folder / "embeddings.npy"), dataset.training_rows
-    vectors -= vectors.mean(axis=1, keepdims=True) * (vectors.shape[1] > 2)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
-    size, theirs, found = min(NEIGHBOURS, len(donors) - 1), vectors[donors].T, []
-    for rows in np.array_split(np.arange(len(vectors)), len(vectors) // 256 + 1):
-        alike = np.where(rows[:, None] == donors, -2, vectors[rows] @ theirs)
-        nearest = np.argpartition(-alike, size - 1, axis=1)[:, :size]
-        values = np.take_along_axis(alike, nearest, 1).ravel()
-        found.append((rows.repeat(size), donors[nearest].ravel(), values.astype(float)))
-    columns = map(np.concatenate, zip(*found, strict=True))
-    return pd.DataFrame(dict(zip(("query", "subject", "similarity"), columns, strict=True)))
+class CorrelationBayes(SimilarityBayes):
+    DONOR_DATA = ("labels", "vectors")
+
+    def neighbours(self, inputs: Inputs) -> pd.DataFrame:
+        size, found = min(NEIGHBOURS, len(self.donors) - 1), []
+        for part in inputs.parts(256):
+            alike = part.hide_itself(_standardised(part.vectors) @ self._donor_vectors.T, -2)
+            nearest = np.argpartition(-alike, size - 1, axis=1)[:, :size]
+            values = np.take_along_axis(alike, nearest, 1).ravel()
+            found.append((part.rows.repeat(size), nearest.ravel(), values.astype(float)))
+        columns = map(np.concatenate, zip(*found, strict=True))
+        return pd.DataFrame(dict(zip(("query", "subject", "similarity"), columns, strict=True)))
+
+    @cached_property
+    def _donor_vectors(self) -> np.ndarray:
+        return _standardised(self.donors.inputs.vectors)
 
 
-def fit(dataset: Dataset, job: Job) -> Fitted:
-    by_alignment = job.settings["similarity"] == "alignment"
-    pairs = (alignment_neighbours if by_alignment else correlation_neighbours)(dataset)
-    training, truth = dataset.training_rows, dataset.truth
-    known = pairs.loc[pairs["query"].isin(training), "similarity"]
-    centre, scale = (known.mean(), known.std(ddof=0) or 1) if len(known) else (0, 1)
-    pairs["similarity"] = (pairs["similarity"] - centre) / scale
-    queries = np.sort(np.random.default_rng(job.seed).permutation(training)[:_MOST_QUERIES])
-    rho, (a, b, prior) = fit_ratios(pairs[pairs["query"].isin(queries)], truth, queries)
-
-    scores = {}
-    for split in HELD_OUT:
-        rows = dataset.rows(split)
-        odds = np.tile(prior.astype(np.float32), (len(rows), 1))
-        own = pairs[pairs["query"].isin(rows)]
-        pair, label = truth[own["subject"].to_numpy()].nonzero()
-        ratios = log_ratio(rho, a[label], b[label], own["similarity"].to_numpy()[pair])
-        np.add.at(odds, (np.searchsorted(rows, own["query"])[pair], label), ratios.astype("f"))
-        odds = np.minimum(odds, _CERTAIN) + np.log1p((odds - _CERTAIN).clip(min=0)) / 2
-        scores[split] = dataset.scores(split, expit(odds))
-    return Fitted(scores, {"rho": rho})
+def _standardised(vectors: np.ndarray) -> np.ndarray:
+    """Their products are Pearson's correlation; or, under three features, the cosine."""
+    return unit_length(vectors - vectors.mean(axis=1, keepdims=True) * (vectors.shape[1] > 2))
 
 
 def fit_ratios(

@@ -1,58 +1,67 @@
-"""Fit one method, and score the validation and test sets."""
+"""Fit one method, save it, and score the validation and test sets."""
 
 import argparse
-import importlib
 import json
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 from ontotail.cli.steps.common import paths, software
 from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.errors import Diverged
+from ontotail.errors import Diverged, OntotailError
 from ontotail.formats.files import read_json, write_json
-from ontotail.methods.job import Fitted, Job
-from ontotail.scores import Scores
+from ontotail.methods.predictor import Job, predictor_class
+from ontotail.scores import AnyScores, open_scores
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "dataset", "record")
-    parser.add_argument("--job", type=json.loads, required=True, help="see `job` in the rules")
+    parser.add_argument("--job", type=json.loads, required=True, help="see launch/jobs.py")
     parser.add_argument("--members", type=Path, nargs="*", default=[], help="MODEL.SPLIT.npz")
     parser.add_argument("--chosen", type=Path, nargs="?", help="settings from the grid search")
-    parser.add_argument("--like", type=Path, nargs="?", help="the record of a training to repeat")
+    parser.add_argument("--like", type=Path, nargs="?", help="the record of a fit to repeat")
+    parser.add_argument("--inferred", type=Path, nargs="?", help="the inferred donors' folder")
     parser.add_argument("--checkpoint", type=Path)
-    parser.add_argument("--weights", type=Path)
     parser.add_argument("--scores", type=Path, nargs=len(HELD_OUT), default=[])
     parser.add_argument("--trial", action="store_true", help="record divergence, and succeed")
 
 
 def run(args: argparse.Namespace) -> None:
-    method = importlib.import_module(f"ontotail.methods.{args.job.pop('module')}")
-    refit, earlier = args.job.pop("refit"), args.like and read_json(args.like)
-    if args.chosen:
-        args.job["settings"] |= read_json(args.chosen)
+    told = args.job
+    kind, kinds = predictor_class(told.pop("predictor")), told.pop("inputs")
+    refit, own = told.pop("refit"), told.pop("own_settings")
+    if unknown := own.keys() - kind.SETTINGS.keys():
+        known = ", ".join(kind.SETTINGS) or "none"
+        raise OntotailError(f"methods.{told['model']}.{min(unknown)}: its settings are: {known}")
+    told["settings"] |= {**kind.SETTINGS, **own, **(read_json(args.chosen) if args.chosen else {})}
+
+    dataset = Dataset.load(args.dataset, kinds, args.inferred).without_test_labels()
+    earlier = args.like and kind.load(args.like.parent, told["model"], dataset.donors)
     if earlier:
-        args.job["settings"] = earlier["settings"]
-    members = [
-        dict(zip(HELD_OUT, map(Scores.load, files), strict=True))
-        for _, files in groupby(args.members, lambda path: path.name.partition(".")[0])
-    ]
-    files = {"checkpoint": args.checkpoint, "weights": args.weights}
-    job = Job(**args.job, **files, members=members, earlier=earlier)
-    dataset = Dataset.load(args.dataset).without_test_labels()
+        told["settings"] = earlier.settings
+    members: dict[str, dict[str, AnyScores]] = {}
+    for path in args.members:
+        name, split, _ = path.name.split(".")
+        members.setdefault(name, {})[split] = open_scores(path)
+    job = Job(**told, members=members, checkpoint=args.checkpoint, earlier=earlier)
+
     try:
-        fitted = method.fit(dataset, job)
+        predictor = kind.fit(dataset, job)
     except Diverged as error:
         if not args.trial:
             raise
-        fitted = Fitted({}, {"failure": str(error)})
-    scores = dict(fitted.scores)
-    if refit and not (earlier or args.trial):
-        again = replace(job, earlier=fitted.details)
-        scores["test"] = method.fit(dataset.training_on_valid(), again).scores["test"]
-    for split, path in zip(HELD_OUT, args.scores, strict=False):
-        scores[split].save(path)
-    write_json(args.record, {**args.job, **fitted.details, "software": software()})
+        write_json(args.record, told | {"failure": str(error)})
+    else:
+        for split, path in zip(HELD_OUT, args.scores, strict=False):
+            if split == "test" and refit and not earlier:
+                dataset, first = dataset.training_on("valid"), predictor
+                predictor = kind.fit(dataset, replace(job, earlier=first))
+                curve = ("history", "best_epoch", "valid_loss")
+                predictor.state |= {key: first.state[key] for key in curve if key in first.state}
+            predictor.held_out_scores(dataset, job, split).save(path, tiled="shards" in kinds)
+        predictor.state = told | predictor.state | {"software": software()}
+        if args.trial:
+            write_json(args.record, predictor.state)
+        else:
+            predictor.save(args.record.parent)
     if job.checkpoint:
         job.checkpoint.unlink(missing_ok=True)

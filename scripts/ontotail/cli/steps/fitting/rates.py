@@ -5,7 +5,7 @@ import argparse
 from ontotail.cli.steps.common import paths
 from ontotail.dataset import Dataset
 from ontotail.methods.two_stage.rates import LocalRates
-from ontotail.scores import open_scores
+from ontotail.scores import PendingScores, open_scores
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,4 +17,5 @@ def run(args: argparse.Namespace) -> None:
     labels, truth = dataset.labels, dataset.truth[dataset.rows("valid")]
     rates = LocalRates(open_scores(args.valid), truth, labels["train_positives"].to_numpy())
     blocks = (rates(block) for _, block in open_scores(args.test).by_instances(len(labels)))
-    dataset.pending_scores("test", blocks, labels.index).save(args.rates)
+    ids = dataset.instances.index[dataset.rows("test")].to_numpy(str)
+    PendingScores(ids, labels.index.to_numpy(str), blocks).save(args.rates)

@@ -9,7 +9,7 @@ from scipy import sparse
 from ontotail.cli.steps.common import paths
 from ontotail.formats.files import read_json, write_json
 from ontotail.prediction.calls import Scored
-from ontotail.prediction.saved import SavedModel
+from ontotail.prediction.model import Model
 from ontotail.report.output import Output
 
 
@@ -21,10 +21,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     name = args.settings.pop("name")
-    output = Output(SavedModel(args.model), **args.settings)
+    output = Output(Model(args.model), **args.settings)
     shards = (
         Scored(
-            pd.read_parquet(sequences)["sequence"], pd.read_parquet(hits), sparse.load_npz(scores)
+            pd.read_parquet(sequences).rename_axis("protein"),
+            pd.read_parquet(hits),
+            sparse.load_npz(scores),
         )
         for sequences, hits, scores in zip(args.sequences, args.hits, args.scores, strict=True)
     )

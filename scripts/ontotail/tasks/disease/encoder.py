@@ -1,0 +1,62 @@
+"""New patients' events, cut into histories and rolled up as the training patients' were."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ontotail.checksums import files_in
+from ontotail.errors import OntotailError
+from ontotail.formats.files import read_json
+from ontotail.inputs import Inputs
+from ontotail.tasks.disease.cohort import bags_of
+from ontotail.tasks.disease.events import read_events, read_index_dates, read_shard, write_shards
+from ontotail.tasks.disease.hierarchy import Hierarchy
+from ontotail.tasks.disease.timelines import timelines
+from ontotail.tasks.encoder import Block, Encoder, Options
+from ontotail.tasks.summary import Summary
+
+_AT_ONCE = 512
+_SHARD_BYTES = 20_000_000
+
+
+class DiseaseEncoder(Encoder):
+    ID_COLUMN, UNIT = "patient", "patients"
+
+    def blocks(
+        self, source: str | os.PathLike[str], options: Options, summary: Summary
+    ) -> Iterator[Block]:
+        if not (options.index_date or options.index_dates):
+            raise OntotailError("say when to predict from, with --index-date or --index-dates")
+        events, layout = Path(source).expanduser(), options.date_format
+        cohort = {**self.manifest["cohort"], "enrolment": "any", "label_months": 0}
+        cohort["index_date"] = options.index_date
+        features = pd.Index(read_json(self.folder / "features.json")["features"])
+        hierarchy = Hierarchy(pd.read_parquet(self.folder / "hierarchy.parquet"))
+        each = len(cohort["history_months"]) + 1  # bags of a patient
+
+        shards = sum(path.stat().st_size for path in files_in(events)) // _SHARD_BYTES + 1
+        dates = read_index_dates(options.index_dates, layout) if options.index_dates else ()
+        with tempfile.TemporaryDirectory() as scratch:
+            paths = [Path(scratch, f"{number}.parquet") for number in range(min(shards, 500))]
+            write_shards(chain(dates, read_events(events, layout, summary)), paths)
+            used = 0
+            for path in paths:
+                shard = timelines(read_shard(path), cohort, summary)
+                bags = bags_of(shard, hierarchy, features)
+                dated = np.arange(bags.shape[0]) % each < each - 1
+                known = (np.diff(bags.indptr) * dated).reshape(-1, each).any(axis=1)
+                summary.add(
+                    "patients", "kept", (~known).sum(), "with no known code in their history"
+                )
+                used += known.sum()
+                for start in range(0, len(shard.ids), _AT_ONCE):
+                    ids = pd.Index(shard.ids[start : start + _AT_ONCE], dtype=str)
+                    own = bags[start * each : (start + _AT_ONCE) * each]
+                    yield Block(pd.DataFrame(index=ids), Inputs(np.arange(len(ids)), bags=own))
+        if not used:
+            raise OntotailError("no patient has a known code in the history; check the index date")
