@@ -36,7 +36,7 @@ class Esm:
             self._config = read_json(folder / "config.json")
             letters = (folder / "vocab.txt").read_text(encoding="utf-8").split()
             weights = {
-                name.removeprefix("esm."): values.float().to(device)
+                _plain_name(name): values.float().to(device)
                 for path in sorted(folder.glob("*.safetensors"))
                 for name, values in load_file(path).items()
             }
@@ -110,6 +110,11 @@ class Esm:
     def _norm(self, name: str, x: Tensor) -> Tensor:
         weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
         return layer_norm(x, weight.shape, weight, bias, self._config["layer_norm_eps"])
+
+
+def _plain_name(name: str) -> str:
+    """`transformers` may write a norm's weight and bias as gamma and beta."""
+    return name.removeprefix("esm.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
 def excerpt(sequence: str, residues: int | None) -> str:
