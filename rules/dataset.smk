@@ -9,6 +9,7 @@ TAXONOMY_FILES = ["taxonomy.parquet", "taxon_constraints.parquet"]
 HOMOLOGY = config["split"]["method"] == "homology"
 HELD_OUT_TAXA = {name: sorted(config["split"][f"{name}_taxa"]) for name in ("test", "valid")}
 MATCHING = {key: config["data"][key] for key in ("columns", "min_match")}
+RELATIONS, EVIDENCE = (sorted(config["labels"][key]) for key in ("relations", "evidence"))
 REFERENCES = [f"reference{n}" for n in range(1, len(config["data"]["references"]) + 1)]
 
 
@@ -28,6 +29,7 @@ rule proteins:
         + records(*collect("{name}-{kind}", name=REFERENCES, kind=["sequences", "annotations"])),
     output:
         sequences="results/proteins/sequences.parquet",
+        unannotated="results/proteins/unannotated.parquet",
         annotations="results/proteins/annotations.parquet",
         terms="results/proteins/terms.parquet",
         edges="results/proteins/edges.parquet",
@@ -46,7 +48,7 @@ rule proteins:
     params:
         ontotail=ontotail,
         folder=output_folder,
-        settings=json.dumps({"evidence": sorted(config["labels"]["evidence"]), **MATCHING}),
+        settings=json.dumps({"evidence": EVIDENCE, "relations": RELATIONS, **MATCHING}),
         code=code("proteins"),
     shell:
         r"""
@@ -103,7 +105,8 @@ rule dataset:
                 "test": config["split"]["test"],
                 "max_identity": config["split"]["max_identity"] if HOMOLOGY else None,
                 "taxa": HELD_OUT_TAXA if config["split"]["method"] == "species" else None,
-                "relations": sorted(config["labels"]["relations"]),
+                "relations": RELATIONS,
+                **MATCHING,
                 "min_positives": config["labels"]["min_positives"],
             }
         ),

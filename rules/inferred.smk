@@ -5,8 +5,6 @@
 #      results/inferred/terms.npz           `carried`: their direct terms, donors x ontology
 #      results/inferred/summary.tsv         what was dropped
 
-from ontotail.launch.schema import EVIDENCE_CODES
-
 
 rule inferred_donors:
     input:
@@ -35,8 +33,7 @@ rule inferred_donors:
     params:
         ontotail=ontotail,
         folder=output_folder,
-        # ND says that there is no data.
-        evidence=[code for code in EVIDENCE_CODES if code != "ND"],
+        settings=json.dumps({"relations": RELATIONS, "min_match": MATCHING["min_match"]}),
         code=code("inferred"),
     shell:
         r"""
@@ -45,7 +42,7 @@ rule inferred_donors:
             --annotations {input.annotations:q} \
             --ontology={input.ontology:q} \
             --terms {input.terms:q} \
-            --evidence {params.evidence:q} \
+            --settings {params.settings:q} \
             --folder {params.folder:q} \
             2>&1 | tee {log:q}
         """

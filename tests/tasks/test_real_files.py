@@ -27,7 +27,8 @@ def test_a_gaf_with_faulty_cells_keeps_every_row(real_data):
 def test_yeast_ids_reach_their_sequences_through_column_17(real_data, write):
     files = "formats/sgd_2025-01-06.gaf.gz", "ecoli/go-basic_2020-01-01.obo.gz"
     fasta, summary = write(">sp|P48236|GPC1_YEAST\nMKW\n"), Summary()
-    proteins = annotated_proteins(fasta, *(real_data / f for f in files), ["IGI", "IDA"], summary)
+    paths = (real_data / name for name in files)
+    proteins = annotated_proteins(fasta, *paths, ["IGI", "IDA"], summary, min_match=0)
     assert "GO:0090640" in proteins.direct.query("id == 'P48236'")["label"].tolist()
     counts = outcomes(summary)
     assert counts["read"] == 207_844 == counts["kept"] + counts["dropped"]

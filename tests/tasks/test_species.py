@@ -148,11 +148,12 @@ def test_real_constraints(real_data, tmp_path):
 
 
 def test_a_taxon_comes_from_the_header_or_else_the_annotations(write):
-    fasta = write(">P1 OX=9606\nMK\n>P2\nMW\n", "in.fasta")
+    fasta = write(">P1 OX=9606 GN=own\nMK\n>P2\nMW\n>P3\nMQ\n", "in.fasta")
     gaf = write(gaf_row("P1", term(2)) + gaf_row("P2", term(2)).replace("4932", "4932|taxon:562"))
     proteins = annotated_proteins(fasta, gaf, write(OBO, "go.obo"), ["IDA"], Summary())
     assert proteins.table["taxon"].tolist() == [9606, 4932]
-    assert proteins.taxon is None
+    assert proteins.table["gene"].tolist() == ["own", "GENE"]
+    assert (proteins.taxon, list(proteins.unannotated.index)) == (None, ["P3"])
 
 
 @pytest.fixture

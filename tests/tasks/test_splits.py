@@ -48,7 +48,7 @@ def test_a_split_file_is_followed_and_the_rest_counted(write):
     summary = Summary()
     split = file_split(IDS, write(FILE + "P000,train\nother,test\n"), summary)
     assert list(split.items()) == [("P000", "train"), ("P001", "valid"), ("P002", "test")]
-    assert [row[3] for row in summary.rows] == [5, 1, 1, 197]
+    assert [row[3] for row in summary.rows] == [5, 1, 1, 3, 197]
 
 
 @pytest.mark.parametrize(

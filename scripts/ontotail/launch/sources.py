@@ -12,6 +12,7 @@ def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]
         listed = config["data"]["hierarchies"]
         return {
             **{kind: ("data", config["data"], kind) for kind in ("events", "index_dates")},
+            "split": ("split", config["split"], "file"),
             **{f"hierarchy{n + 1}": ("data.hierarchies", listed, n) for n in range(len(listed))},
         }
     data, external, predict = config["data"], config["external"], config.get("predict", {})

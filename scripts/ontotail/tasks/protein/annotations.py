@@ -10,7 +10,8 @@ from ontotail.errors import InputError, check_match
 from ontotail.formats.dates import parse_dates
 from ontotail.formats.embeddings import embedded_ids
 from ontotail.formats.fasta import Proteome, read_fasta
-from ontotail.formats.obo import read_obo
+from ontotail.formats.ontologies import read_ontology
+from ontotail.formats.reader import Chosen
 from ontotail.formats.swissprot import FlatFile, is_flat_file, read_flat_file
 from ontotail.ontology import Ontology
 from ontotail.tasks.annotation_rows import RowFilter
@@ -22,6 +23,7 @@ _ONE_ORGANISM = 0.9  # a data set is of one taxon if it has this share of the pr
 @dataclass(frozen=True)
 class AnnotatedProteins:
     table: pd.DataFrame  # by id, sorted: sequence, gene, name, taxon
+    unannotated: pd.DataFrame  # likewise: the other proteins of data.sequences
     # id, label, citation, and whether the row is from the later release, or from a reference
     direct: pd.DataFrame
     ontology: Ontology
@@ -81,14 +83,20 @@ def annotated_proteins(
     summary: Summary,
     later: Path | None = None,
     references: Sequence[tuple[Path, Path]] = (),
+    *,
+    relations: Collection[str] = ("is_a", "part_of"),
+    columns: Chosen | None = None,
+    min_match: float = 0.5,
 ) -> AnnotatedProteins:
     """The proteins with a sequence and a usable annotation.
 
     A `later` release adds the proteins that had none, as CAFA's "no knowledge" targets. Each of
-    the `references` is the sequences and annotations of a further proteome.
+    the `references` is the sequences and annotations of a further proteome. `columns` are those of
+    `annotations` and `later`.
     """
     own, annotations_file = read_source(sequences), annotations or sequences
-    check = RowFilter(obo, *read_obo(obo), evidence, summary)
+    ontology, retired = read_ontology(obo, relations)
+    check = RowFilter(obo, ontology, retired, evidence, summary, "sequence", columns, min_match)
     first = own.usable_rows(annotations, check, "annotation rows")
     check.counted(first, "annotation rows")
     parts = [first.assign(later=False, reference=False)]
@@ -101,10 +109,12 @@ def annotated_proteins(
             raise InputError(later, f"annotates too few proteins that {annotations_file} does not")
         parts.append(new.assign(later=True, reference=False))
     table = own.annotated(pd.concat(parts), summary, "sequences")
+    unannotated = own.proteome.table.drop(table.index)
     shares = table.loc[table["taxon"] != 0, "taxon"].value_counts(normalize=True)
     taxon = int(shares.idxmax()) if shares.max() >= _ONE_ORGANISM else None
     lineages = dict(own.flat_file.lineages) if own.flat_file else {}
 
+    check = replace(check, columns=None)
     for number, (their_sequences, path) in enumerate(references, 1):
         theirs, item = read_source(their_sequences), f"reference {number} annotation rows"
         rows = theirs.usable_rows(None if path == their_sequences else path, check, item)
@@ -127,10 +137,10 @@ def annotated_proteins(
         table = pd.concat([table, added.drop(both)])
         lineages |= theirs.flat_file.lineages if theirs.flat_file else {}
 
-    columns = ["id", "label", "citation", "later", "reference"]
-    direct = pd.concat([part[columns].astype({"citation": str}) for part in parts])
-    direct = direct.drop_duplicates().sort_values(columns, ignore_index=True)
-    return AnnotatedProteins(table.sort_index(), direct, check.ontology, taxon, lineages)
+    fields = ["id", "label", "citation", "later", "reference"]
+    direct = pd.concat([part[fields].astype({"citation": str}) for part in parts])
+    direct = direct.drop_duplicates().sort_values(fields, ignore_index=True)
+    return AnnotatedProteins(table.sort_index(), unannotated, direct, ontology, taxon, lineages)
 
 
 def with_embeddings(
@@ -150,12 +160,10 @@ def with_embeddings(
 
 
 def _first_value(rows: pd.DataFrame, column: str) -> pd.Series:
-    """By id. Of an interaction such as `taxon:9606|taxon:562`, the protein's taxon is the first."""
+    """Each protein's first value that is not blank, by id."""
     stated = rows[["id", column]].drop_duplicates().dropna().astype(str)
-    values = stated.set_index("id")[column].replace("", None)
-    if column == "taxon":
-        values = values.str.extract(r"(?i)^(?:(?:ncbi)?taxon[:_])?(\d{1,10})\b", expand=False)
-    values = values.dropna().groupby("id").first()
+    wanted = stated[column].str.fullmatch(r"\d{1,10}" if column == "taxon" else ".+")
+    values = stated[wanted].groupby("id")[column].first()
     return values.astype("int64" if column == "taxon" else "str")
 
 

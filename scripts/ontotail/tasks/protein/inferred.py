@@ -18,7 +18,10 @@ def inferred_donors(
 ) -> tuple[pd.DataFrame, sparse.csr_array]:
     """The proteins that have a term, sorted by id, and their direct terms: donors x ontology."""
     source, item = read_source(sequences), "inferred annotation rows"
-    rows = check.counted(source.usable_rows(annotations, check, item), item)
+    rows = source.usable_rows(annotations, check, item)
+    if "evidence" in rows:
+        rows = check.summary.keep(item, rows, rows["evidence"] != "ND", "ND: there is no data")
+    rows = check.counted(rows, item)
     donors = source.annotated(rows, check.summary, "inferred sequences").sort_index()
     return donors, incidence(rows["id"], rows["label"], donors.index, check.ontology.terms.index)
 

@@ -45,7 +45,8 @@ def run(args: argparse.Namespace) -> None:
     if settings["refit"]:
         split = pd.Series("train", index=ids)
     elif args.split_file:
-        split = file_split(ids, args.split_file, summary)
+        columns, min_match = settings["columns"], settings["min_match"]
+        split = file_split(ids, args.split_file, summary, columns=columns, min_match=min_match)
     elif args.hits:
         links = homologues(pd.read_parquet(args.hits), proteins.index, settings["max_identity"])
         split = grouped_split(ids, links[own][:, own], *seed_and_shares)

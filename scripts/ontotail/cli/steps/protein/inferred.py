@@ -1,6 +1,7 @@
 """Read the inferred donors and their terms. With no file, write that there are none."""
 
 import argparse
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,7 @@ from scipy import sparse
 from ontotail.cli.steps.common import paths
 from ontotail.formats.fasta import protein_table
 from ontotail.formats.files import write_npz
-from ontotail.formats.obo import read_obo
+from ontotail.formats.ontologies import read_ontology
 from ontotail.formats.tables import write_parquet, write_tsv
 from ontotail.tasks.annotation_rows import RowFilter
 from ontotail.tasks.protein.inferred import inferred_donors
@@ -20,13 +21,15 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "ontology", "folder")
     for name in ("sequences", "annotations", "terms"):
         parser.add_argument(f"--{name}", type=Path, nargs="?")
-    parser.add_argument("--evidence", nargs="+", required=True)
+    parser.add_argument("--settings", type=json.loads, required=True, help="see the rule")
 
 
 def run(args: argparse.Namespace) -> None:
     summary = Summary()
     if args.sequences:
-        check = RowFilter(args.ontology, *read_obo(args.ontology), args.evidence, summary)
+        ontology, retired = read_ontology(args.ontology, args.settings["relations"])
+        min_match = args.settings["min_match"]
+        check = RowFilter(args.ontology, ontology, retired, None, summary, min_match=min_match)
         donors, carried = inferred_donors(args.sequences, args.annotations, check)
     else:
         terms = len(pd.read_parquet(args.terms))

@@ -11,6 +11,9 @@ from ontotail.tasks.protein.annotations import annotated_proteins, with_embeddin
 from ontotail.tasks.protein.species import build_taxonomy
 from ontotail.tasks.summary import Summary
 
+# A saved model keeps an organism's unannotated proteins for `candidates`, but not Swiss-Prot's.
+_MOST_UNANNOTATED = 100_000
+
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "sequences", "ontology", "folder")
@@ -31,6 +34,7 @@ def run(args: argparse.Namespace) -> None:
         summary,
         args.later,
         list(zip(args.reference_sequences, args.reference_annotations, strict=True)),
+        **{key: settings[key] for key in ("relations", "columns", "min_match")},
     )
     if args.embeddings:
         proteins = with_embeddings(proteins, args.embeddings, settings["min_match"], summary)
@@ -44,6 +48,8 @@ def run(args: argparse.Namespace) -> None:
         summary.close("taxa of proteins", len(taxa))
     taxonomy.save(args.folder)
     write_parquet(args.folder / "sequences.parquet", proteins.table)
+    few = len(proteins.unannotated) <= _MOST_UNANNOTATED
+    write_parquet(args.folder / "unannotated.parquet", proteins.unannotated[: None if few else 0])
     write_parquet(args.folder / "annotations.parquet", proteins.direct)
     write_parquet(args.folder / "terms.parquet", proteins.ontology.terms)
     write_parquet(args.folder / "edges.parquet", proteins.ontology.edges)
