@@ -2,9 +2,60 @@
 #
 # In:  the records that each stage left of its inputs and software
 # Out: TREE/provenance.json
+#      results/conda/ENV.txt   under --sdm conda, the packages of each env as it was solved
+#
+# This file is included last, since it gives every rule its recorded env when a run is reproduced.
 
-USES_ESM = PROTEIN and "embeddings" not in INPUTS.kinds
+from ontotail.launch.envs import PLATFORM, write_recorded_envs
+
+USES_ESM = TASK.aligned and "embeddings" not in INPUTS.kinds
 USES_ESM &= bool({"vectors", "directions"}.intersection(input_kinds(FITTED, METHODS)))
+ALIGNERS = {TOOL: TOOL} if TASK.aligned else {}  # by search
+ALIGNERS |= {"inferred": "diamond"} if TASK.aligned and INPUTS.inferred else {}
+EARLIER = config["reproduce"] and rule_path(config["reproduce"])
+
+try:
+    RECORDED_ENVS = write_recorded_envs(EARLIER, Path(".snakemake/envs")) if EARLIER else {}
+except OntotailError as error:
+    raise WorkflowError(str(error)) from None
+
+
+def recorded_env(env):
+    """What takes the place of a rule's `conda`, which is a file, None or a function for either."""
+    if callable(env):
+        return lambda wildcards: recorded_env(env(wildcards))
+    return env and str(RECORDED_ENVS.get(Path(env).stem, env))
+
+
+def env_listings(wildcards):
+    """One for each conda env that this run uses."""
+    if "CONDA" not in {method.name for method in workflow.deployment_settings.deployment_method}:
+        return []
+    files = ["data", "metrics", "model", "report"]
+    files += [torch_env("train")] if any(METHODS[model].network for model in FITTED) else []
+    files += [torch_env("embed")] if USES_ESM or PREDICT["proteomes"] else []
+    files += [aligner_env(tool) for tool in ALIGNERS.values()]
+    return sorted({f"results/conda/{Path(file).stem}.txt" for file in files if file})
+
+
+rule list_env:
+    output:
+        packages="results/conda/{env}.txt",
+    log:
+        "results/logs/list_env/{env}.log",
+    benchmark:
+        "results/benchmarks/list_env/{env}.tsv"
+    localrule: True
+    conda:
+        lambda wildcards: f"../envs/{wildcards.env}.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(200),
+        runtime=scaled(5),
+    shell:
+        r"""
+        conda list --export >{output.packages:q} 2>{log:q}
+        """
 
 
 rule provenance:
@@ -12,9 +63,11 @@ rule provenance:
         inputs=records(*INPUTS.kinds) + (["results/inputs/esm.json"] if USES_ESM else []),
         embedding="results/embeddings/0.json" if USES_ESM else [],
         task=TASK_RECORD,
-        aligner=f"results/search/{TOOL}/version.txt" if PROTEIN else [],
+        aligners=collect("results/search/{search}/version.txt", search=ALIGNERS),
         trainings=training_records,
         evaluation=lambda wildcards: f"{first_run(wildcards)}/evaluation/software.json",
+        envs=env_listings,
+        earlier=ancient(str(EARLIER)) if EARLIER else [],
     output:
         provenance="{tree}/provenance.json",
     log:
@@ -31,6 +84,7 @@ rule provenance:
     params:
         ontotail=ontotail,
         run=run_record,
+        platform=PLATFORM,
         code=code("provenance"),
     shell:
         r"""
@@ -38,10 +92,19 @@ rule provenance:
             --run {params.run:q} \
             --inputs {input.inputs:q} \
             --task {input.task:q} \
-            --aligner {input.aligner:q} \
+            --aligners {input.aligners:q} \
             --embedding {input.embedding:q} \
             --trainings {input.trainings:q} \
             --evaluation {input.evaluation:q} \
+            --envs {input.envs:q} \
+            --platform {params.platform:q} \
+            --earlier {input.earlier:q} \
             --provenance {output.provenance:q} \
             2>&1 | tee {log:q}
         """
+
+
+for _rule in workflow.rules:
+    # A workflow that uses this one as a module keeps its own rules' envs.
+    if RECORDED_ENVS and str(_rule.basedir) == str(workflow.current_basedir):
+        _rule.conda_env = recorded_env(_rule.conda_env)

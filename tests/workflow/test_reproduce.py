@@ -34,8 +34,8 @@ def test_provenance_repeats_a_run_whose_sources_have_changed(finished, server, t
 
     (second := repetition("second")).run()
     assert second.tables() == first.tables()
-    inputs = [read_json(run.results / "provenance.json")["inputs"] for run in (first, second)]
-    assert inputs[0] == inputs[1]
+    before, after = (read_json(run.results / "provenance.json") for run in (first, second))
+    assert (after["inputs"], after["differences"]) == (before["inputs"], [])
     assert len(server.requests) == 2
 
     shutil.rmtree(tmp_path / "store")
