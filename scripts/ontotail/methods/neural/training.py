@@ -19,7 +19,7 @@ import torch
 from ontotail.dataset import Dataset
 from ontotail.errors import Diverged
 from ontotail.formats.files import replacing
-from ontotail.methods.neural.devices import choose_device, describe_device
+from ontotail.methods.neural.devices import choose_device, describe_device, make_repeatable
 from ontotail.methods.neural.network import Examples, Network
 from ontotail.methods.predictor import Job
 
@@ -36,6 +36,7 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> d
     """
     settings, size = job.settings, job.settings["batch_size"]
     device = choose_device(settings["device"])
+    make_repeatable(device)
     network.to(device)
     optimizer = adam(network, settings)
     hardware = describe_device(device)
