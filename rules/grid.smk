@@ -1,22 +1,57 @@
-# The grid search of the paper's Table 7, if `grid.enabled`: one job a trial.
+# The grid search of the paper's Table 7, if `grid.enabled`: one job for each trial in each round.
 #
 # In:  RUN/dataset/
 # Out: RUN/grid/MODEL.tsv    the trials, best first
 #      RUN/grid/MODEL.json   the best one's settings, with which `train` fits the model
 #
-# A trial keeps no weights or scores: 225 of them would take tens of gigabytes.
+# In the first round, a job is named for its settings. In a later round it is named for its place
+# in the round before, and trains from the start: the weights of 225 trials would take gigabytes.
+
+from ontotail.launch import grid
+
+
+wildcard_constraints:
+    round=r"\d+",
+
+
+def trial_records(wildcards):
+    """Of the rounds up to `wildcards.round`, or else of all of them."""
+    rounds = grid.rounds(config, wildcards.model)
+    folder = f"{wildcards.run}/grid/{wildcards.model}"
+    files = [f"{folder}/round-1/{name}.json" for name in grid.trials(config, wildcards.model)]
+    for number, later in enumerate(rounds[1 : int(wildcards.get("round", len(rounds)))], 2):
+        files += [f"{folder}/round-{number}/{place + 1}.json" for place in range(later.trials)]
+    return files
+
+
+def places_before(wildcards):
+    before = int(wildcards.round) - 1
+    return f"{wildcards.run}/grid/{wildcards.model}/after-{before}" if before else []
+
+
+def trial_job(wildcards):
+    told, number = json.loads(job_json(wildcards)), int(wildcards.round)
+    told["settings"]["max_epochs"] = grid.rounds(config, wildcards.model)[number - 1].epochs
+    if number == 1:
+        told["settings"] |= grid.trials(config, wildcards.model)[wildcards.entry]
+    return json.dumps(told)
+
+
+def grid_axes(wildcards):
+    return list(next(iter(grid.trials(config, wildcards.model).values())))
 
 
 rule trial:
     input:
         dataset=dataset_files(),
         inputs=method_inputs,
+        places=places_before,
     output:
-        record="{run}/grid/{model}/{trial}.json",
+        record="{run}/grid/{model}/round-{round}/{entry}.json",
     log:
-        "{run}/logs/trial/{model}/{trial}.log",
+        "{run}/logs/trial/{model}/round-{round}/{entry}.log",
     benchmark:
-        "{run}/benchmarks/trial/{model}/{trial}.tsv"
+        "{run}/benchmarks/trial/{model}/round-{round}/{entry}.tsv"
     conda:
         torch_env("train")
     threads: 1
@@ -27,25 +62,57 @@ rule trial:
     params:
         ontotail=ontotail,
         dataset=input_folder("dataset"),
-        job=job_json,
+        inferred=lambda wildcards: inferred_folder(METHODS[wildcards.model].inputs),
+        job=trial_job,
+        chosen=lambda wildcards, input: input.places and f"{input.places}/{wildcards.entry}.json",
         checkpoint=checkpoint_file,
     shell:
         r"""
         {params.ontotail} fit \
             --trial \
             --dataset {params.dataset:q} \
+            --inferred {params.inferred:q} \
             --job {params.job:q} \
+            --chosen {params.chosen:q} \
             --checkpoint {params.checkpoint:q} \
             --record {output.record:q} \
             2>&1 | tee {log:q}
         """
 
 
+rule promote:
+    input:
+        trials=trial_records,
+    output:
+        places=directory("{run}/grid/{model}/after-{round}"),
+    log:
+        "{run}/logs/promote/{model}/{round}.log",
+    benchmark:
+        "{run}/benchmarks/promote/{model}/{round}.tsv"
+    localrule: True
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(300, 10),
+        runtime=scaled(5),
+    params:
+        ontotail=ontotail,
+        axes=grid_axes,
+        code=code("choose"),
+    shell:
+        r"""
+        {params.ontotail} choose \
+            --trials {input.trials:q} \
+            --axes {params.axes:q} \
+            --places {output.places:q} \
+            2>&1 | tee {log:q}
+        """
+
+
 rule choose:
     input:
-        trials=lambda wildcards: collect(
-            "{{run}}/grid/{{model}}/{trial}.json", trial=trials(config, wildcards.model)
-        ),
+        trials=trial_records,
     output:
         ranking="{run}/grid/{model}.tsv",
         chosen="{run}/grid/{model}.json",
@@ -62,7 +129,7 @@ rule choose:
         runtime=scaled(5),
     params:
         ontotail=ontotail,
-        axes=lambda wildcards: list(next(iter(trials(config, wildcards.model).values()))),
+        axes=grid_axes,
         code=code("choose"),
     shell:
         r"""

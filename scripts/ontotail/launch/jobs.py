@@ -29,7 +29,9 @@ def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
     return {"_".join(f"{name[0]}{value}" for name, value in c.items()): c for c in distinct}
 
 
-def job(config: Config, inputs: Inputs, model: str, seed: int, trial: str | None) -> dict[str, Any]:
+def job(
+    config: Config, inputs: Inputs, model: str, seed: int, trial: str | None = None
+) -> dict[str, Any]:
     method = methods(config)[model]
     settings = {"file": inputs.file(f"scores-{model}")} if model in config["external"] else {}
     for section, _, key in (name.partition(".") for name in method.settings):

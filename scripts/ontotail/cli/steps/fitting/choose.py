@@ -1,6 +1,10 @@
-"""Rank a grid's trials by validation score, and write the best one's settings."""
+"""Rank a grid's trials by validation loss, and write the settings of the best."""
 
 import argparse
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,16 +16,41 @@ from ontotail.formats.tables import write_tsv
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "trials", many=True)
-    paths(parser, "ranking", "chosen")
     parser.add_argument("--axes", nargs="+", required=True)
+    parser.add_argument("--ranking", type=Path, help="a table of all trials")
+    parser.add_argument("--chosen", type=Path, help="the best trial's settings")
+    parser.add_argument("--places", type=Path, help="a folder for 1.json, 2.json, ..., best first")
 
 
 def run(args: argparse.Namespace) -> None:
-    trials = [read_json(path) for path in args.trials]
-    if all("failure" in trial for trial in trials):
+    trials = ranked(map(read_json, args.trials), args.axes)
+    if "failure" in trials[0]:
         raise OntotailError(f"every trial of the grid failed; the first: {trials[0]['failure']}")
-    trials.sort(key=lambda trial: trial.get("valid_loss", float("inf")))
     settings = [{axis: trial["settings"][axis] for axis in args.axes} for trial in trials]
-    outcomes = pd.DataFrame(trials).reindex(columns=["valid_loss", "best_epoch", "failure"])
-    write_tsv(args.ranking, pd.DataFrame(settings).join(outcomes))
-    write_json(args.chosen, settings[0])
+    if args.places:
+        for place, values in enumerate(settings, 1):
+            write_json(args.places / f"{place}.json", values)
+    else:
+        outcomes = pd.DataFrame(trials).reindex(columns=["valid_loss", "best_epoch", "failure"])
+        outcomes["max_epochs"] = [_epochs(trial) for trial in trials]
+        write_tsv(args.ranking, pd.DataFrame(settings).join(outcomes))
+        write_json(args.chosen, settings[0])
+
+
+def ranked(records: Iterable[dict[str, Any]], axes: Sequence[str]) -> list[dict[str, Any]]:
+    """Each trial's record of the last round that it reached.
+
+    Those that went further come first, then those with a lower loss. Failed trials come last.
+    """
+    latest = {
+        tuple(record["settings"][axis] for axis in axes): record
+        for record in sorted(records, key=_epochs)
+    }
+    return sorted(
+        latest.values(),
+        key=lambda trial: ("failure" in trial, -_epochs(trial), trial.get("valid_loss", math.inf)),
+    )
+
+
+def _epochs(trial: dict[str, Any]) -> int:
+    return int(trial["settings"]["max_epochs"])

@@ -1,0 +1,43 @@
+"""A grid search's trials, and the rounds in which successive halving trains them.
+
+Successive halving trains every trial for a few epochs, keeps the best third, trains those three
+times as long, and so on. The full grid is one round, in which every trial trains to its end.
+"""
+
+import math
+from itertools import product
+from typing import Any, NamedTuple
+
+from ontotail.launch.jobs import Config, network_settings
+
+_FACTOR = 3  # each round has this many times fewer trials than the last, and more epochs
+_FEWEST_EPOCHS = 10  # sooner than this, the settings that end best can still be among the worst
+_FEWEST_FINALISTS = 3
+
+
+class Round(NamedTuple):
+    trials: int
+    epochs: int  # at most, since a trial still stops when its validation loss does not improve
+
+
+def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
+    """The grid's combinations for a network, named by value, so that a wider grid keeps them."""
+    grid = config["grid"]
+    axes = {name: grid[name] for name in network_settings(config, model) if name in grid}
+    combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    # With no further layer, its size changes nothing.
+    distinct = (c for c in combinations if c.get("layers", 1) or c["hidden"] == axes["hidden"][0])
+    return {"_".join(f"{name[0]}{value}" for name, value in c.items()): c for c in distinct}
+
+
+def rounds(config: Config, model: str) -> list[Round]:
+    """The first round has every trial, and the last has `train.max_epochs`."""
+    count, epochs = len(trials(config, model)), config["train"]["max_epochs"]
+    cuts = 0
+    if config["grid"]["method"] == "halving":
+        while _FACTOR ** (cuts + 1) <= min(count / _FEWEST_FINALISTS, epochs / _FEWEST_EPOCHS):
+            cuts += 1
+    return [
+        Round(math.ceil(count / _FACTOR**done), math.ceil(epochs / _FACTOR ** (cuts - done)))
+        for done in range(cuts + 1)
+    ]
