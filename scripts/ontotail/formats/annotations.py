@@ -57,8 +57,10 @@ def read_annotations(
         return _from_matrix(open_table(path, _NAMES), labels, ids, chosen)
     last = len(table.names) - 1
     ends_in_terms = any(finder.holds_term(x) for cells in table.sample for x in cells[last:][:1])
-    open_ended = ends_in_terms or not table.layout.header
-    roles = Roles(replace(table, fewest_cells=1, open_ended=open_ended), _NAMES, chosen)
+    if not table.layout.header:  # InterProScan's later rows may have more columns than its first
+        table = table.widened(len(table.names) + 5)
+    table = replace(table, fewest_cells=1, open_ended=table.open_ended or ends_in_terms)
+    roles = Roles(table, _NAMES, chosen)
     return _from_list(roles, finder, ids, str((chosen or {}).get("ignore", "")).split(","))
 
 
@@ -143,10 +145,9 @@ def _term_columns(roles: Roles, finder: TermFinder) -> list[int]:
         return found or named[:1] or roles.holding(re.compile(r"[A-Za-z]+:\d+").search)[-1:]
     words = all(roles.values(at).str.contains(r"\D").any() for at in found)
     stems = {plain_header(table.names[place]).rstrip("0123456789") for place in found}
-    a_list = found == list(range(found[0], len(table.names))) and (
-        not table.layout.header
-        or (table.names[0] == "" and found[0] in roles.named("id") and words)
-    )
+    # Rows of `id,term` that all have two terms look like R's, with their ids as row names.
+    shifted = table.names[0] == "" and found[0] in roles.named("id") and words
+    a_list = found[1] == found[0] + 1 and (shifted or not table.layout.header)
     if a_list or (table.layout.header and len(stems) == 1) or _consistent(roles, found, finder):
         return found
     if len(preferred := [place for place in found if place in named]) == 1:

@@ -28,9 +28,8 @@ def read_predictions(path: Path) -> pd.DataFrame:
     if not table.layout.header:
         rows = [cells for cells in table.sample if not re.match(_KEYWORD, cells[0])]
         separator = table.layout.separator if all(len(cells) > 2 for cells in rows) else " "
-        names = [str(place + 1) for place in range(max(map(len, rows), default=0) + 3)]
-        layout = replace(table.layout, separator=separator, names=names)
-        table = replace(table, layout=layout, fewest_cells=1, open_ended=True)
+        table = table.widened(max(map(len, rows), default=0) + 3)
+        table = replace(table, layout=replace(table.layout, separator=separator))
     parts = [pa.table(_checked(table, *block)) for block in table.blocks(places, pa.string())]
     if not parts:
         raise InputError(path, "holds no score")

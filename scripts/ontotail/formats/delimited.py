@@ -150,7 +150,10 @@ class Rows:
         try:
             cells = next(strict_rows(onward(), separator))
             # Two stray marks would join whole rows, or two cells, into one cell.
-            joins_rows = sum(line.count(separator) >= width - 1 for line in taken) > 1
+            counts = [line.count(separator) for line in taken if line]
+            joins_rows = counts[0] >= width - 1 and counts.count(counts[0]) > max(
+                len(counts) / 2, 1
+            )
             joins_cells = separator == "\t" and len(cells) < len(literal) <= width
             if not (joins_rows or joins_cells):
                 return cells, len(taken)

@@ -150,6 +150,9 @@ def _id_place(
     def distinct(place: int) -> pd.Index:
         return pd.Index(cells.text(place).unique().to_pandas())
 
+    def is_distinct(place: int) -> bool:
+        return len(distinct(place)) > 0.9 * len(cells.lines)
+
     free = [place for place, name in enumerate(names) if name not in features] or [0]
     ranked = [place for place in free if plain_header(names[place]) == "id"]
     ranked += [place for place in free if column_named(names[place], {"id": ID_HEADERS})]
@@ -160,8 +163,9 @@ def _id_place(
         values = distinct(second := free[1])
         is_text = not values.str.fullmatch(r"[-+\d.,eE]*").any()
         is_key = is_text or (values.str.isdigit().all() and values.isin(wanted).any())
-        if is_id_header(names[second]) or (is_key and 10 * len(values) > 9 * len(cells.lines)):
+        if is_key and is_distinct(second):
             first = second
+        ranked += [at for at in free if is_id_header(names[at]) and is_distinct(at)]
         if ranked or first == second:
             free = free[1:]
     ranked = list(dict.fromkeys([*ranked, first]))

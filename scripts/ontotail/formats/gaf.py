@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from ontotail.formats.files import first_line, is_binary
-from ontotail.formats.reader import Table, open_table
+from ontotail.formats.reader import open_table
 
 # The numbers of the ECO terms that GO's files give for each evidence code.
 _ECO_NUMBERS = (
@@ -41,11 +40,11 @@ def read_gaf(path: Path) -> pd.DataFrame | None:
     table = open_table(path, {}, lambda cells: True)
     first = [*next(iter(table.sample), []), *[""] * 15]
     if re.fullmatch(r"\w+:\d+", first[3]) and first[5].startswith("ECO:"):
-        return _with_width(table, 9, 12).read(_GPAD_2 if ":" in first[0] else _GPAD)
+        return table.widened(12, fewest_cells=9).read(_GPAD_2 if ":" in first[0] else _GPAD)
     like_gaf = re.fullmatch(r"\w+:\d+", first[4]) and first[6].upper() in EVIDENCE_CODES
     if not (declared.startswith("!gaf") or (like_gaf and len(table.sample[0]) >= 15)):
         return None
-    rows = _with_width(table, 15, 17).read(_GAF)
+    rows = table.widened(17, fewest_cells=15).read(_GAF)
     return rows.assign(
         product=recoded(rows["product"], lambda x: x.str.extract(r"^UniProtKB:(\w+)", expand=False))
     )
@@ -55,8 +54,3 @@ def recoded(column: pd.Series, change: Callable[[pd.Index], pd.Index]) -> pd.Cat
     """Apply `change` to each distinct value of a column of categories."""
     codes, distinct = pd.factorize(change(column.cat.categories))
     return pd.Categorical.from_codes(codes[column.cat.codes], distinct)
-
-
-def _with_width(table: Table, fewest: int, most: int) -> Table:
-    layout = replace(table.layout, names=[str(place + 1) for place in range(most)])
-    return replace(table, layout=layout, fewest_cells=fewest, open_ended=True)

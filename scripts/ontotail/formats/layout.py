@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 Names = Mapping[str, Collection[str]]  # for each role, its other headers in `plain_header`'s form
 IsData = Callable[[list[str]], bool]  # whether a line's cells are a row, and so cannot be a header
@@ -47,10 +48,26 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def strict_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    """R's `write.table` escapes a quotation mark with a backslash, where others double it."""
-    undone = (re.sub(rf'\\"(?![{separator}]|$)', '""', line) for line in lines)
-    reader = csv.reader(undone, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        map(_unescaped, lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
     return ([cell.strip() for cell in cells] for cells in reader)
+
+
+def _unescaped(line: str) -> str:
+    """R's `write.table` escapes a quotation mark with a backslash, where others double it."""
+    is_escaped = '\\"' in line and re.fullmatch(r'(?:[^"]|"(?:[^"\\]|\\.)*+")*+', line)
+    return line.replace('\\"', '""') if is_escaped else line
+
+
+def records(lines: list[str]) -> list[str]:
+    """Join the lines of a row that has line breaks in a cell. The later ones become empty."""
+    joined, odd = list(lines), [at for at, line in enumerate(lines) if line.count('"') % 2]
+    for at, end in pairwise(odd):
+        opens = re.search(r'(?:^|[\t,; ])"(?:[^"]|"")*+$', joined[at])
+        if opens and end - at < 20 and not joined[at].startswith(("#", "!")):
+            joined[at : end + 1] = ["".join(lines[at : end + 1])] + [""] * (end - at)
+    return joined
 
 
 def split_literally(line: str, separator: str) -> list[str]:
@@ -68,7 +85,7 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 def find_layout(lines: list[str], names: Names, is_data: IsData | None) -> Layout | None:
     """A table has no header only if `is_data` says so of its first row. None if it is no table."""
-    separator = _separator([line for line in lines if not re.match(r'\s*$|"?(!|##|# )', line)])
+    separator = _separator([x for x in lines if not re.match(r'\s*$|"?(!|##|# )', x)], names)
     split = [split_line(line, separator) for line in lines]
     rows = {at: cells for at, cells in enumerate(split) if not is_remark(cells)}
     first_row = next((at for at, cells in rows.items() if is_data and is_data(cells)), len(lines))
@@ -78,27 +95,29 @@ def find_layout(lines: list[str], names: Names, is_data: IsData | None) -> Layou
     if at is None:
         width = max((len(_trimmed(cells)) for cells in rows.values()), default=0)
         return Layout(separator, [str(place + 1) for place in range(width)], "", first_row)
-    header = _uncommented(split[at], separator)
+    header, text = _uncommented(split[at], separator), lines[at].rstrip("\n")
     below = [cells for line, cells in rows.items() if line > at and cells != split[at]]
-    return Layout(separator, _aligned(header, below), lines[at].rstrip("\n"), at + 1)
+    return Layout(separator, _aligned(header, below), text, at + 1 + text.count("\n"))
 
 
-def _separator(lines: list[str]) -> str:
-    """The one that splits most lines into the same number of cells.
+def _separator(lines: list[str], names: Names) -> str:
+    """The one that splits most lines into about the same number of cells, and a header into roles.
 
     Tabs are rarely text, so they count on any line. Spaces often are, so they count for less.
     """
 
     def support(separator: str) -> tuple[float, bool, int]:
-        # The space in `a, b` is only padding.
-        texts = (re.sub(r"\s*([,;|])\s*", r"\1", x) if separator == " " else x for x in lines)
-        widths = Counter(len(split_line(text, separator)) for text in texts)
-        counts = [count for width, count in widths.items() if width > 1]
-        lines_split = sum(counts) if separator in "\t " else max(counts, default=0)
-        # Of a comma and a semicolon that do equally well, the one that ends the first cell wins.
-        earliness = -len(lines[-1].partition(separator)[0]) if lines else 0
+        texts = [line[:2000] if separator in "\t " else line for line in lines]
+        if separator == " ":  # the space in `a, b` is only padding
+            texts = [re.sub(r" *[,;|\t] *", "_", text) for text in texts]
+        rows = [cells for text in texts if len(cells := split_line(text, separator)) > 1]
+        widths = Counter(map(len, rows))
+        alike = max((widths[x] + widths[x - 1] for x in widths), default=0)
+        named = any(column_named(cell, names) for cells in rows[:5] for cell in cells[:20])
         weight = {" ": 0.7, "|": 0.6}.get(separator, 1)
-        return lines_split * weight, separator == "\t", earliness
+        count = (len(rows) if separator in "\t " else alike) + 2 * (named and separator != " ")
+        # Of a comma and a semicolon that do equally well, the one that ends the first cell wins.
+        return count * weight, separator == "\t", -len(lines[-1].partition(separator)[0])
 
     present = [x for x in _SEPARATORS if any(x in line for line in lines)] or ["\t"]
     return max(present, key=support) if len(present) > 1 else present[0]
@@ -146,11 +165,10 @@ def _recurs(line: list[str], rows: dict[int, list[str]], names: Names) -> bool:
 def _aligned(header: list[str], rows: list[list[str]]) -> list[str]:
     """One name a column. A separator may end every line, and R gives its row names no header."""
     names = _trimmed(header)
-    widest = max((len(_trimmed(cells)) for cells in rows), default=0)
-    longer = sum(len(cells) > len(header) for cells in rows)
-    if widest == len(names) + 1 and longer > len(rows) / 2:
+    widths = [len(_trimmed(cells)) for cells in rows]
+    if 2 * widths.count(len(names) + 1) > len(rows) and max(widths) == len(names) + 1:
         return ["", *names]
-    return header[: max(len(names), widest)]
+    return header[: max([len(names), *widths])]
 
 
 def _uncommented(cells: list[str], separator: str) -> list[str]:

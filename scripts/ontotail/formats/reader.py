@@ -32,6 +32,7 @@ from ontotail.formats.layout import (
     column_named,
     find_layout,
     is_remark,
+    records,
     split_line,
 )
 from ontotail.formats.workbooks import is_workbook, sheet_as_text
@@ -75,7 +76,7 @@ def open_table(path: Path, names: Names, is_data: IsData | None = None) -> Table
             LINES_ABOVE.check(len(lines) - rows, path)
             if line.strip() and not line.startswith(("!", "# ", "##")):
                 rows, size = rows + 1, size + len(line)
-    if (layout := find_layout(lines, names, is_data)) is None:
+    if (layout := find_layout(lines := records(lines), names, is_data)) is None:
         raise InputError(path, "is not a table parted by tabs, commas or semicolons")
     COLUMNS.check(len(layout.names), path)
     return Table(path, layout, lines[layout.start :], 1 if workbook else len(layout.names))
@@ -107,6 +108,11 @@ class Table:
             return [list(row) for row in zip(*texts, strict=True)]
         rows = (split_line(line, self.layout.separator) for line in self.head)
         return [cells for cells in rows if not is_remark(cells)]
+
+    def widened(self, width: int, fewest_cells: int = 1) -> Table:
+        """A table with no header, given this many columns. The last takes any further cells."""
+        layout = replace(self.layout, names=[str(place + 1) for place in range(width)])
+        return replace(self, layout=layout, fewest_cells=fewest_cells, open_ended=True)
 
     def is_called(self, place: int, *given: str | int) -> bool:
         """Whether the user has given this column's header, or its number from 1."""

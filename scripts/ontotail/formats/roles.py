@@ -50,9 +50,10 @@ class Roles:
         """The column that holds most of the `known` ids. Row numbers and counts match by chance."""
         free, named = self.free, self.named("id")
         numeric = [at for at in free if self.values(at).str.fullmatch(r"[\d.]*").all()]
-        if free[:2] == [0, 1] and 0 in numeric and is_unnamed(self.table.names[0]):
-            free = free[1:]
-        free = [at for at in free if at not in numeric or at in (named or free[:1])]
+        numbered = 0 in numeric and is_unnamed(self.table.names[0])
+        if numbered and 1 in free:
+            free, numbered = free[1:], False
+        free = [at for at in free if at not in numeric or at in (named or free[: 1 + numbered])]
         if "id" in self.places or not free:
             self.require("id")
             return
