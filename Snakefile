@@ -45,5 +45,7 @@ include: "rules/model.smk"
 include: "rules/evaluate.smk"
 include: "rules/two_stage.smk"
 include: "rules/report.smk"
-# Last, since it gives every rule its recorded conda env when a run is reproduced.
+# These two come last, since they read every rule: one gives every rule its recorded conda env when a
+# run is reproduced, and the other moves outputs of other settings out of results/.
 include: "rules/provenance.smk"
+include: "rules/stale.smk"

@@ -20,7 +20,7 @@ from ontotail.checksums import files_in, state
 from ontotail.errors import OntotailError
 from ontotail.launch.choices import FORMATS
 from ontotail.launch.code import VERSION, commit, fingerprint
-from ontotail.launch.config import resolve
+from ontotail.launch.config import refuse_repeated_keys, resolve
 from ontotail.launch.inputs import locate, rule_path
 from ontotail.launch.jobs import job, methods, trials
 from ontotail.launch.paths import LIBRARY, step_module
@@ -32,6 +32,7 @@ from ontotail.report.names import data_note, split_name
 from ontotail.tasks.protein.aligner_options import aligner_options
 
 try:
+    refuse_repeated_keys(workflow.configfiles)
     config = resolve(config)
     INPUTS = locate(config)
     PREDICT = config["predict"]

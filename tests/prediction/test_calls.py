@@ -33,7 +33,9 @@ def test_calls_their_order_and_their_evidence(ancestors):
         {end: ids[n] for end, n in zip(("child", "parent"), dag.parents.nonzero(), strict=True)}
     )
     terms = pd.DataFrame({"name": "n", "namespace": rng.choice(["b", "a"], SIZE)}, ids)
-    donors = Donors(pd.DataFrame(index=list("ABCDEFGH")), terms, edges, len(terms), carried, None, None)
+    donors = Donors(
+        pd.DataFrame(index=list("ABCDEFGH")), terms, edges, len(terms), carried, None, None
+    )
     found = [rng.permutation(8)[:size] for size in (3, 0, 8, 1)]
     hits = pd.DataFrame(
         [(q, s) for q, row in enumerate(found) for s in row], columns=["query", "subject"]

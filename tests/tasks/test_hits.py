@@ -62,7 +62,14 @@ def everything_against(write, queries, subjects):
 def test_proteins_with_one_sequence_are_aligned_once_and_hit_each_other(write):
     sequences = pd.Series({"A": "MK", "B": "MW", "C": "MK"})
     hits = everything_against(write, sequences, sequences)
-    assert list(map("".join, hits[["query", "subject"]].to_numpy())) == ["AB", "AC", "BA", "BC", "CA", "CB"]
+    assert list(map("".join, hits[["query", "subject"]].to_numpy())) == [
+        "AB",
+        "AC",
+        "BA",
+        "BC",
+        "CA",
+        "CB",
+    ]
 
 
 def test_no_inferred_donor_gives_away_the_query_or_a_held_out_protein(write):

@@ -57,6 +57,14 @@ PROTEIN_METHODS = {
     "ensemble": Method(
         "ensemble.ensemble.Ensemble", "Ensemble", _KERNEL, members=("mlp_flat", "mlp_bayesian")
     ),
+    "clade_vote": Method(
+        "species.clade_vote.CladeVote", "Vote with a clade prior", ("hits", "taxa")
+    ),
+    "cross_species": Method(
+        "species.cross_species.CrossSpecies",
+        "Cross-species ensemble",
+        ("hits", "inferred_hits", "directions", "sequences", "taxa"),
+    ),
 }
 
 DISEASE_METHODS = {
@@ -67,6 +75,13 @@ DISEASE_METHODS = {
         name: Method("patients.patient_net.OnHistories", title, ("shards",), "patient_net")
         for name, title in _HEADS.items()
     },
+    "boosting": Method("patients.boosting.Boosting", "Gradient boosting", ("shards",)),
+    "ensemble": Method(
+        "patients.ensemble.PatientEnsemble",
+        "Ensemble",
+        ("shards",),
+        members=("logistic", "bayesian"),
+    ),
 }
 
 _SHARED = PROTEIN_METHODS

@@ -48,6 +48,12 @@ class Stacker:
             np.array([second @ np.maximum(values, 0, out=values) for values in hidden]) + self.bias
         )
 
+    def of_pairs(self, evidence: Features) -> np.ndarray:
+        """The same, where each feature has one value for each pair of instance and term."""
+        size = len(next(iter(evidence.values())))
+        rows = {name: np.resize(x, (size // 4096 + 1, 4096)) for name, x in evidence.items()}
+        return self(rows).ravel()[:size]
+
 
 class Sample(NamedTuple):
     """Pairs of instance and term."""

@@ -59,7 +59,7 @@ class ProteinEncoder(Encoder):
 
         with tempfile.TemporaryDirectory() as scratch:
             search, search_inferred, residues = self._searches(Path(scratch), options)
-            clade = None if unplaced and len(self.donors.taxonomy.nodes) else 0
+            clade = None if unplaced else 0
             for proteins in fasta.protein_blocks(stream(Counter()), residues):
                 hits = search(proteins["sequence"])
                 if clade is None:
@@ -97,7 +97,8 @@ class ProteinEncoder(Encoder):
         )
 
     def knows(self, taxon: int) -> bool:
-        return taxon in self.donors.taxonomy.nodes.index
+        nodes = self.donors.taxonomy.nodes
+        return nodes.empty or taxon in nodes.index
 
     def encoded(
         self, searched: Block, clade: int, options: Options, summary: Summary

@@ -1,0 +1,246 @@
+"""The stacker's features for a protein of any organism, for the few hundred terms with any support.
+
+Five sources speak: alignment hits, inferred donors, neighbours in embedding space, donors with a
+similar profile of terms, and the clade's term frequencies with the regression on the sequence.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ontotail.inputs import Inputs
+from ontotail.methods.species.organisms import Organisms
+from ontotail.tasks.protein.hits import SIGNIFICANT
+
+_HITS, _NEIGHBOURS, _PROFILES = 60, 40, 30  # donors of each kind, for a protein
+_CANDIDATES = 900  # the most terms that are scored for a protein
+_LEAST_SUPPORT = 0.004
+_CLADE_SHARPNESS = {"near": 14, "wide": 5}  # an organism weighs exp(this x its relatedness)
+
+
+class Candidates(NamedTuple):
+    """Pairs of protein and term."""
+
+    rows: np.ndarray
+    terms: np.ndarray
+    support: np.ndarray  # the highest estimate from any one source
+    features: dict[str, np.ndarray]
+
+
+class Ballot:
+    """Pairs of query and donor. A donor votes only in the aspects where it is annotated."""
+
+    def __init__(
+        self, organisms: Organisms, size: int, queries: np.ndarray, carried: sparse.csr_array
+    ) -> None:
+        """`carried` has a row for each pair."""
+        self._aspect, self._shape = organisms.aspect, (size, carried.shape[1])
+        self._queries, self._carried = queries, carried.astype(np.float32)
+        self._annotated = self._carried @ organisms.telling.astype(np.float32) > 0
+
+    def shares(self, weights: np.ndarray) -> np.ndarray:
+        """Queries x terms: the share of the weight that carries each term."""
+        matrix = self._by_query(weights)
+        shares = (matrix @ self._carried).tocoo()
+        shares.data /= (matrix @ self._annotated + 1e-30)[shares.row, self._aspect[shares.col]]
+        return np.asarray(shares.toarray())
+
+    def restrict(self, rows: np.ndarray, terms: np.ndarray, places: np.ndarray) -> None:
+        """From now on, answer for these candidates. `places` is queries x terms: theirs, or -1."""
+        self._cells = rows, self._aspect[terms]
+        voters = np.arange(len(self._queries)).repeat(np.diff(self._carried.indptr))
+        place = places[self._queries[voters], self._carried.indices]
+        self._voters, self._places = voters[place >= 0], place[place >= 0]
+
+    def total(self, weights: np.ndarray) -> np.ndarray:
+        """Of the donors that carry the term."""
+        return np.bincount(self._places, weights[self._voters], len(self._cells[0]))
+
+    def turnout(self, weights: np.ndarray) -> np.ndarray:
+        """The total of the donors that are annotated in the term's aspect."""
+        return np.asarray((self._by_query(weights) @ self._annotated)[self._cells])
+
+    def share(self, weights: np.ndarray) -> np.ndarray:
+        return np.sqrt(self.total(weights) / (self.turnout(weights) + 1e-30))
+
+    def best(self, values: np.ndarray) -> np.ndarray:
+        """The highest among the donors that carry the term."""
+        best = np.zeros(len(self._cells[0]), np.float32)
+        np.maximum.at(best, self._places, values.astype(np.float32)[self._voters])
+        return best
+
+    def best_of_all(self, values: np.ndarray) -> np.ndarray:
+        """The highest among the donors that are annotated in the term's aspect."""
+        best = np.zeros((self._shape[0], self._annotated.shape[1]), np.float32)
+        np.maximum.at(best, self._queries, self._annotated * values.astype(np.float32)[:, None])
+        return np.asarray(best[self._cells])
+
+    def _by_query(self, weights: np.ndarray) -> sparse.csr_array:
+        entries = weights.astype(np.float32), (self._queries, np.arange(len(weights)))
+        return sparse.csr_array(entries, (self._shape[0], len(weights)))
+
+
+class Evidence:
+    """From the `kept` donors. The others might as well not exist."""
+
+    def __init__(self, organisms: Organisms, kept: np.ndarray) -> None:
+        self._organisms, self._kept = organisms, kept
+        self._counts = organisms.counts(kept)
+        self._carriers = self._counts[0].sum(axis=0)
+        self._carrier_organisms = (self._counts[0] > 0).sum(axis=0)
+        # A well-studied organism has one style of annotation, so its proteins weigh less each.
+        self._balance = self._counts[1].sum(axis=1).clip(min=100) ** -0.5
+        self._priors = cache(self._clade_priors)
+        self._rarity = np.log((kept.sum() + 1) / (self._carriers + 0.5), dtype=np.float32)
+        profiles = organisms.carried * self._rarity
+        length = np.sqrt(profiles.power(2).sum(axis=1)) + 1e-6
+        self._profiles = (profiles * (kept / length)[:, None]).tocsc()
+
+    def _clade_priors(self, taxon: int) -> np.ndarray:
+        """Term frequencies in the near clade, in a wide one, and in all organisms."""
+        related = self._organisms.relatedness(taxon)
+        weights = (np.exp(k * related) * self._balance for k in (*_CLADE_SHARPNESS.values(), 0))
+        return np.array([self._organisms.frequency(self._counts, each) for each in weights])
+
+    def __call__(self, inputs: Inputs, deviations: np.ndarray, fast: bool) -> Candidates:
+        """`deviations` are the regression's, as proteins x terms. `fast` does without embeddings."""
+        organisms, size, donors = self._organisms, len(inputs), self._organisms.donors
+        taxa, clade = np.unique(inputs.taxa, return_inverse=True)
+        priors = np.array([*map(self._priors, taxa)])
+        regression = priors[clade, 0] + deviations
+
+        def ballot(queries: np.ndarray, voters: np.ndarray) -> tuple[Ballot, np.ndarray]:
+            related = organisms.related(inputs.taxa, queries, voters)
+            return Ballot(organisms, size, queries, organisms.carried[voters]), related
+
+        hits = inputs.hits[self._kept[inputs.hits["subject"]]].groupby("query").head(_HITS)
+        aligned, related = ballot(hits["query"].to_numpy(), hits["subject"].to_numpy())
+        vote = aligned.shares(_hit_weights(hits))
+        support, ballots = np.maximum(np.sqrt(vote) / 2, regression), [aligned]
+        expected = vote + regression.clip(min=0) / 2
+
+        if donors.inferred:
+            found = inputs.inferred_hits
+            carried = organisms.where_known(donors.inferred.carried_by(found["subject"].to_numpy()))
+            ballots.append(inferred := Ballot(organisms, size, found["query"].to_numpy(), carried))
+            np.maximum(support, shares := inferred.shares(_hit_weights(found)), out=support)
+            expected += shares / 2
+        if not fast:
+            cosines = inputs.directions @ donors.inputs.directions.T
+            queries, voters, cosine = self._nearest(inputs, cosines, _NEIGHBOURS)
+            neighbours, neighbour_related = ballot(queries, voters)
+            np.maximum(support, shares := neighbours.shares(np.exp(8 * cosine)), out=support)
+            ballots.append(neighbours)
+            expected += shares / 2
+
+        # Donors whose terms look like the expected ones share their rare terms too.
+        expected = sparse.csr_array(np.where(expected > 0.1, expected * self._rarity, 0))
+        expected = expected / (np.sqrt(expected.power(2).sum(axis=1))[:, None] + 1e-6)
+        alike = (expected.tocsr() @ self._profiles.T).toarray()
+        queries, voters, likeness = self._nearest(inputs, alike, _PROFILES)
+        ballots.append(profiles := ballot(queries, voters)[0])
+        np.maximum(support, profiles.shares(likeness**4), out=support)
+
+        for number, taxon in enumerate(taxa):
+            support[np.ix_(clade == number, donors.forbidden(taxon))] = 0
+        rows, terms = _best_supported(support)
+        places = np.full(support.shape, -1, np.int32)
+        places[rows, terms] = np.arange(len(rows))
+        for each in ballots:
+            each.restrict(rows, terms, places)
+
+        near, wide, overall = priors[clade[rows], :, terms].T
+        aspect, length = organisms.aspect[terms], np.array([*map(len, inputs.sequences)])
+        proteins = self._counts[1].sum(axis=1)
+        closest = [organisms.relatedness(taxon)[proteins >= 300].max(initial=0) for taxon in taxa]
+        depth = organisms.sizes[hits["subject"]].sum(axis=1).clip(min=1)
+        features = {
+            **_of_hits("hit", aligned, hits, length),
+            "related_vote": aligned.share(_hit_weights(hits) * np.exp(5 * related)),
+            "focused_vote": aligned.share(_hit_weights(hits) / depth),
+            "related_identity": aligned.best(hits["identity"].to_numpy() * (0.3 + related)),
+            "best_related_identity": aligned.best_of_all(
+                hits["identity"].to_numpy() * (0.3 + related)
+            ),
+            "profile_vote": profiles.share(likeness**4),
+            "profile_likeness": profiles.best(likeness),
+            "best_profile_likeness": profiles.best_of_all(likeness),
+            "near_prior": _log(near),
+            "wide_prior": _log(wide),
+            "prior": _log(overall),
+            "regression": np.sqrt(regression[rows, terms].clip(0, 1)),
+            "deviation": np.arcsinh(deviations[rows, terms] / np.sqrt(overall + 0.002) * 4),
+            "carriers": np.log1p(self._carriers[terms]),
+            "carrier_organisms": np.log1p(self._carrier_organisms[terms]),
+            "depth": donors.dag.depth[terms],
+            "length": np.log(length)[rows],
+            "closest_studied_organism": np.array(closest)[clade[rows]],
+            **{f"in_{name}": aspect == number for number, name in enumerate(organisms.aspects)},
+        }
+        if donors.inferred:
+            features |= _of_hits("inferred", inferred, found, length)
+        if not fast:
+            weights = np.exp(8 * cosine)
+            features |= {
+                "neighbour_vote": neighbours.share(weights),
+                "related_neighbour_vote": neighbours.share(weights * np.exp(5 * neighbour_related)),
+                "neighbour_cosine": neighbours.best(cosine),
+                "best_neighbour_cosine": neighbours.best_of_all(cosine),
+            }
+        features = {name: values.astype(np.float32) for name, values in features.items()}
+        return Candidates(rows, terms, support[rows, terms], features)
+
+    def _nearest(
+        self, inputs: Inputs, similarity: np.ndarray, count: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """From queries x donors: each pair's query, donor and similarity."""
+        similarity, count = inputs.hide_itself(similarity * self._kept), min(count, len(self._kept))
+        nearest = np.argpartition(similarity, -count, axis=1)[:, -count:]
+        queries = np.arange(len(inputs)).repeat(count)
+        values = similarity[queries, nearest.ravel()]
+        return queries[values > 0], nearest.ravel()[values > 0], values[values > 0]
+
+
+def _hit_weights(hits: pd.DataFrame) -> np.ndarray:
+    """Bit score x identity. A hit that may be chance counts only where there is no other."""
+    weights = hits["bitscore"] * hits["identity"]
+    return np.asarray(weights * np.where(hits["evalue"] <= SIGNIFICANT, 1, 0.05), np.float32)
+
+
+def _of_hits(
+    kind: str, ballot: Ballot, hits: pd.DataFrame, length: np.ndarray
+) -> dict[str, np.ndarray]:
+    weights, bits = _hit_weights(hits), hits["bitscore"].to_numpy(np.float32)
+    relative = bits / hits.groupby("query")["bitscore"].transform("max").to_numpy()
+    measures = {
+        "identity": np.sqrt(hits["identity"].to_numpy()),
+        "bits": np.log(bits.clip(min=20) / 20),
+        "bits_a_residue": np.sqrt(bits / length[hits["query"]]),
+    }
+    features = {
+        "vote": ballot.share(weights),
+        "sharp_vote": ballot.share(weights * relative**4),
+        "even_vote": ballot.share(np.sqrt(weights)),
+        "carriers": np.log1p(ballot.total(relative)),
+        "voters": np.log1p(ballot.turnout(relative)),
+        "relative_bits": ballot.best(relative),
+        **{name: ballot.best(values) for name, values in measures.items()},
+        **{f"best_{name}": ballot.best_of_all(values) for name, values in measures.items()},
+    }
+    return {f"{kind}_{name}": values for name, values in features.items()}
+
+
+def _best_supported(support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    floors = np.full((len(support), 1), _LEAST_SUPPORT, np.float32)
+    for floor, row in zip(floors, support, strict=True):
+        if len(values := row[row > _LEAST_SUPPORT]) > _CANDIDATES:
+            floor[0] = np.partition(values, -_CANDIDATES)[-_CANDIDATES]
+    rows, terms = np.nonzero(support >= floors)
+    return rows, terms
+
+
+def _log(frequency: np.ndarray) -> np.ndarray:
+    return np.log(frequency + np.float32(1e-5))
