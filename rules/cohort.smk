@@ -2,6 +2,7 @@
 #
 # In:  results/patients/
 # Out: RUN/dataset/
+#      RUN/meds/MODEL.parquet, on request
 
 COHORT_SETTINGS = ["labels", "label_months", "enrolment", "training_share", "target_depth"]
 
@@ -87,5 +88,38 @@ rule featurise:
             --described {input.described:q} \
             --splits {input.splits:q} \
             --shard {output.shard:q} \
+            2>&1 | tee {log:q}
+        """
+
+
+# On request only, since it has a row for each test patient and label.
+rule meds:
+    input:
+        dataset=dataset_files(),
+        timelines=collect(rules.timelines.output.timelines, shard=PATIENT_SHARDS),
+        scores="{run}/scores/{model}.test.npz",
+    output:
+        predictions="{run}/meds/{model}.parquet",
+    log:
+        "{run}/logs/meds/{model}.log",
+    benchmark:
+        "{run}/benchmarks/meds/{model}.tsv"
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=STREAMING_MEMORY,
+        runtime=scaled(10, 0.05),
+    params:
+        ontotail=ontotail,
+        dataset=input_folder("dataset"),
+        code=code("meds"),
+    shell:
+        r"""
+        {params.ontotail} meds \
+            --dataset {params.dataset:q} \
+            --timelines {input.timelines:q} \
+            --scores {input.scores:q} \
+            --predictions {output.predictions:q} \
             2>&1 | tee {log:q}
         """

@@ -63,9 +63,18 @@ class Shards:
         self.paths = [folder / "shards" / f"{n}.npz" for n in range(len(described["sizes"]))]
         self._starts = np.cumsum([0, *described["sizes"]])
         self.features, self.bags = len(described["features"]), described["bags"]
+        # For each term, the training instances that carry all of its parents.
+        self.eligible = np.array(described["eligible"])
 
     def of(self, rows: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._starts, rows, side="right") - 1
+
+    def present(self, rows: np.ndarray, features: int) -> sparse.csr_array:
+        """`rows` x the first `features`: whether each is in any bag of the instance."""
+        parts = (
+            merged_rows(shard.bags_of(places), len(places)) for shard, places in self.walk(rows)
+        )
+        return sparse.vstack([part[:, :features] for part in parts], "csr")
 
     def walk(self, rows: np.ndarray) -> Iterator[tuple[Shard, np.ndarray]]:
         """Each run of `rows` that lies in one shard, as that shard and the places in it."""

@@ -1,11 +1,19 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, roc_auc_score
 
-from ontotail.methods.neural.heads import Counts
-from ontotail.methods.patients import logistic, patient_net
+from ontotail.methods.neural import heads
+from ontotail.methods.patients import boosting, logistic, patient_net
+from ontotail.methods.patients.history import Counts, History
+from ontotail.methods.patients.sampling import CaseControl
+from ontotail.metrics.bootstrap import resample_weights
+from ontotail.metrics.first_diagnoses import first_diagnoses
+from ontotail.ontology import Dag
+from ontotail.scores import Scores
 from support.simulated import random_dag
 
 
@@ -19,7 +27,7 @@ def test_the_encoder_is_the_papers(shared):
         "activation": "relu",
         "shared_weights": shared,
     }
-    counts = Counts(np.ones(6), np.full(6, 2), 3)
+    counts = heads.Counts(np.ones(6), np.full(6, 2), 3)
     network = patient_net.build(
         "bayesian", settings, random_dag(rng, 6), counts, features=9, bags=3
     )
@@ -46,3 +54,69 @@ def test_the_penalty_follows_the_signal():
     weights, bias, penalty = logistic.regression(x, y)
     oracle = LogisticRegression(C=1 / penalty, tol=1e-8).fit(x, y)
     np.testing.assert_allclose([*weights, bias], [*oracle.coef_[0], *oracle.intercept_], atol=0.05)
+
+
+def test_the_saved_trees_give_lightgbms_scores():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.7, (400, 12)).astype(np.uint16) * (np.arange(12) != 2)
+    y = (counts[:, 5] > 1) ^ (counts[:, 9] > 0) ^ (rng.random(400) < 0.1)
+    model, features = boosting.boosted(sparse.csr_array(counts), y, {"num_iterations": 9})
+    nodes = boosting.nodes_of(model, features)
+    starts = np.array([0, 0, len(nodes)])  # the first label has no tree
+    found = boosting.leaf_sums(np.ascontiguousarray(counts.T, np.uint16), nodes, starts)
+    np.testing.assert_allclose(
+        found[1], model.predict(counts[:, features], raw_score=True), atol=1e-5
+    )
+    assert not found[0].any()
+    assert roc_auc_score(y, found[1]) > 0.85
+
+
+def test_past_the_limit_a_regression_keeps_the_commonest_features_and_its_own(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = rng.random((600, 4)) < [0.1, 0.1, 0.5, 0.1]
+    carriers = sparse.csc_array(np.column_stack([x[:, 0], x[:, 2]]) ^ (rng.random((600, 2)) < 0.02))
+    sample = CaseControl(sparse.csr_array(x), carriers, np.arange(600), np.zeros(2), 500, 0)
+    monkeypatch.setattr(logistic, "_MOST_WEIGHTS", 2)
+    fitted, _ = logistic._regressions(sample)
+    assert fitted["features"].tolist() == [2]
+    assert (np.array([fitted["own_weights"], fitted["weights"][0]]) > 3).tolist() == [
+        [1, 0],
+        [0, 1],
+    ]
+
+
+def test_the_history_of_a_code_and_its_relatives():
+    terms = pd.Index(["a1", "a2", "b1", "a", "b", "root"])
+    edges = pd.DataFrame({"child": terms[:5], "parent": ["a", "a", "b", "root", "root"]})
+    dag, days = Dag.from_edges(terms, edges), np.zeros((3, 6))
+    days[0, 0], days[1, 0], days[1, 2] = 2, 1, 4  # two periods, then the metadata
+    bags, history = sparse.csr_array(days @ dag.ancestors, dtype=np.uint8), History(dag, 3)
+    features = history.features(bags, 1, {})
+    for name, expected in {
+        "days of code": [3, 0, 4],
+        "recent days of code": [2, 0, 4],
+        "days of siblings": [0, 3, 0],
+        "days of cousins": [4, 4, 3],
+        "days of all codes": [7],
+    }.items():
+        np.testing.assert_allclose(np.expm1(features[name][0]), expected, rtol=1e-5)
+    assert features["share of periods"].tolist() == [[1, 0, 0.5]]
+    counts = Counts(*history.counts(bags, dag.propagate(np.array([[1, 1, 0, 0, 0, 0]])))[:, :3])
+    assert (counts.recurred.tolist(), counts.followed_sibling.tolist()) == ([1, 0, 0], [0, 1, 0])
+
+
+def test_first_diagnoses_are_measured_among_those_who_lack_the_code():
+    rng = np.random.default_rng(0)
+    scores = rng.integers(0, 20, (200, 3)).astype(np.float32) / 20
+    truth, had = rng.random((2, 200, 3)) < 0.3
+    weights = resample_weights(200, 2, 0)
+    stored = Scores(np.arange(200), np.arange(3), scores)
+    given = stored, *map(sparse.csr_array, (truth, had)), np.array([5, 11, 26]), weights
+    found = {(m.bin, m.metric): m.samples for m in first_diagnoses(*given)}
+    for metric, oracle in (("auroc", roc_auc_score), ("ap", average_precision_score)):
+        for label, name in enumerate(["5-10", "11-25", "26-50"]):
+            new = ~had[:, label]
+            y, x = truth[new, label], scores[new, label]
+            expected = [oracle(y, x, sample_weight=w) for w in weights[new].T]
+            np.testing.assert_allclose(found[name, metric], expected)
+        assert found["micro", metric][0] == pytest.approx(oracle(truth[~had], scores[~had]))

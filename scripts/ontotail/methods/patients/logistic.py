@@ -4,8 +4,6 @@ A patient is the set of codes in the whole history and the metadata. Each regres
 negatives for a positive, and chooses its penalty by cross-validation.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 import numpy as np
@@ -16,20 +14,22 @@ from sklearn.model_selection import StratifiedKFold
 
 from ontotail.dataset import Dataset
 from ontotail.inputs import Inputs
+from ontotail.methods.patients.sampling import CaseControl
 from ontotail.methods.predictor import Job, Predictor
-from ontotail.shards import Shards, merged_rows
+from ontotail.shards import merged_rows
 
-NEGATIVES = 10
 PENALTIES = (1000.0, 100.0, 10.0, 1.0, 0.1)
 _FOLDS = 3
-_POOL = 30_000  # random training patients, from whom all regressions draw their negatives
+# Features x labels, in 1 GB. Past it, a regression takes the commonest features and its own code.
+_MOST_WEIGHTS = 250_000_000
 
 
 class Logistic(Predictor):
     @classmethod
     def fit(cls, dataset: Dataset, job: Job) -> Self:
         self = super().fit(dataset, job)
-        self.arrays, self.state["codes_by_penalty"] = _regressions(dataset, job)
+        sample = CaseControl.draw(dataset, job.settings["max_positives"], job.seed)
+        self.arrays, self.state["codes_by_penalty"] = _regressions(sample)
         return self
 
     @property
@@ -37,60 +37,39 @@ class Logistic(Predictor):
         return self.donors.vocabulary
 
     def score(self, inputs: Inputs) -> np.ndarray:
-        codes = merged_rows(inputs.bags, len(inputs))
-        return expit(codes @ self.arrays["weights"] + self.arrays["bias"])
+        codes, fitted = merged_rows(inputs.bags, len(inputs)), self.arrays
+        own = codes[:, : self.width].toarray() * fitted["own_weights"]
+        return expit(codes[:, fitted["features"]] @ fitted["weights"] + own + fitted["bias"])
 
 
-def _regressions(dataset: Dataset, job: Job) -> tuple[dict[str, np.ndarray], dict[str, int]]:
+def _regressions(sample: CaseControl) -> tuple[dict[str, np.ndarray], dict[str, int]]:
     """The weights and biases, and how many codes chose each penalty."""
-    shards, rng = Shards(dataset.folder), np.random.default_rng(job.seed)
-    training, positives = dataset.rows("train"), dataset.labels["train_positives"].to_numpy()
-    most = job.settings["max_positives"]
-    x, carriers, pool = _sample(shards, training, positives, most, rng)
-
-    weights = np.zeros((shards.features, len(positives)), np.float32)
+    labels, patients = len(sample.prior), (sample.counts[sample.pool] > 0).sum(axis=0)
+    shared = np.zeros(len(patients), bool)
+    shared[np.argsort(-patients, kind="stable")[: _MOST_WEIGHTS // labels]] = True
+    weights, own = np.zeros((shared.sum(), labels), np.float32), np.zeros(labels, np.float32)
 
     def one(label: int) -> tuple[float, float]:
         """Fills in the label's weights. Returns how far they move its bias, and the penalty."""
-        own = np.random.default_rng([job.seed, label])
-        found = carriers.indices[carriers.indptr[label] : carriers.indptr[label + 1]]
-        ill = own.permutation(found)[:most]
-        well = own.permutation(pool[~np.isin(pool, found, kind="table")])[: NEGATIVES * len(ill)]
-        if min(len(ill), len(well)) < _FOLDS:
+        x, y = sample.of(label)
+        if min(y.sum(), (~y).sum()) < _FOLDS:
             return 0, np.inf
-        y = np.arange(len(ill) + len(well)) < len(ill)
-        weights[:, label], intercept, penalty = regression(x[np.concatenate([ill, well])], y)
+        x.data = shared[x.indices] | (x.indices == label)  # the first features are the labels
+        x.eliminate_zeros()
+        fitted, intercept, penalty = regression(x, y)
+        weights[:, label], own[label] = fitted[shared], 0 if shared[label] else fitted[label]
         return intercept - logit(y.mean()), penalty
 
-    with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", 1))) as threads:
-        shifts, penalties = zip(*threads.map(one, range(len(positives))), strict=True)
+    shifts, penalties = zip(*sample.for_each_label(one), strict=True)
     # A sample has far more positives than the population, which only the intercept feels.
-    bias = logit((positives + 0.5) / (len(training) + 1)) + shifts
-
-    chosen = {str(penalty): penalties.count(penalty) for penalty in PENALTIES}
-    return {"weights": weights, "bias": bias.astype(np.float32)}, chosen
-
-
-def _sample(
-    shards: Shards, rows: np.ndarray, positives: np.ndarray, most: int, rng: np.random.Generator
-) -> tuple[sparse.csr_array, sparse.csc_array, np.ndarray]:
-    """Some patients' features and labels, and those among them who are a random pool.
-
-    They hold about `most` carriers of each label, so their number does not grow with the data's.
-    """
-    parts = []
-    for shard, places in shards.walk(rows):
-        truth = shard.truth[places][:, : len(positives)].tocoo()
-        drawn = rng.random(truth.nnz) < most / positives[truth.col]
-        pooled = rng.random(len(places)) < _POOL / len(rows)
-        kept = np.union1d(truth.row[drawn], np.flatnonzero(pooled))
-        # A carrier who was drawn for another label would not be a random one for this.
-        truth.data = drawn | pooled[truth.row]
-        truth.eliminate_zeros()
-        features = merged_rows(shard.bags_of(places[kept]), len(kept))
-        parts.append((features, truth.tocsr()[kept], pooled[kept]))
-    x, labels, pool = zip(*parts, strict=True)
-    return sparse.vstack(x), sparse.vstack(labels, "csc"), np.flatnonzero(np.concatenate(pool))
+    bias = (sample.prior + shifts).astype(np.float32)
+    arrays = {
+        "features": np.flatnonzero(shared),
+        "weights": weights,
+        "own_weights": own,
+        "bias": bias,
+    }
+    return arrays, {str(penalty): penalties.count(penalty) for penalty in PENALTIES}
 
 
 def regression(x: sparse.csr_array, y: np.ndarray) -> tuple[np.ndarray, float, float]:

@@ -97,8 +97,7 @@ class OnHistories(Neural):
         shards, terms = Shards(dataset.folder), self.donors.terms[: self.width]
         self.state |= {"features": shards.features, "bags": shards.bags}
         positives, patients = terms["train_positives"].to_numpy(), len(dataset.rows("train"))
-        # In a tree, a label's one parent says who is eligible.
-        eligible = np.where(self.dag.depth > 0, self.dag.parents @ positives, patients)
+        eligible = np.where(self.dag.depth > 0, shards.eligible[: self.width], patients)
         return Streamed(shards, terms.index), Counts(positives, eligible, patients)
 
     def batch(self, inputs: Inputs) -> Batch:

@@ -130,7 +130,8 @@ def _split(ids: pd.Index, settings: Mapping[str, Any], summary: Summary) -> pd.S
     if not settings["split_file"]:
         return random_split(ids, settings["seed"], settings["valid"], settings["test"])
     own = Summary()
-    split = file_split(ids, Path(settings["split_file"]), own)
+    path = Path(settings["split_file"])
+    split = file_split(ids, path, own, private=True, min_match=settings["min_match"])
     summary.rows += [("patients", *row[1:]) if row[0] == "instances" else row for row in own.rows]
     return split.reindex(ids, fill_value="")
 

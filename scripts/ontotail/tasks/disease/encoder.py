@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from ontotail.errors import OntotailError
 from ontotail.formats.files import read_json
 from ontotail.inputs import Inputs
 from ontotail.tasks.disease.cohort import bags_of
-from ontotail.tasks.disease.events import read_events, read_index_dates, read_shard, write_shards
+from ontotail.tasks.disease.events import deal, read_shard
 from ontotail.tasks.disease.hierarchy import Hierarchy
 from ontotail.tasks.disease.timelines import timelines
 from ontotail.tasks.encoder import Block, Encoder, Options
@@ -34,19 +33,21 @@ class DiseaseEncoder(Encoder):
             raise OntotailError("say when to predict from, with --index-date or --index-dates")
         events, layout = Path(source).expanduser(), options.date_format
         cohort = {**self.manifest["cohort"], "enrolment": "any", "label_months": 0}
-        cohort["index_date"] = options.index_date
+        cohort |= {"index_date": options.index_date, "date_format": layout}
         features = pd.Index(read_json(self.folder / "features.json")["features"])
-        hierarchy = Hierarchy(pd.read_parquet(self.folder / "hierarchy.parquet"))
+        hierarchy = Hierarchy(
+            pd.read_parquet(self.folder / "hierarchy.parquet", columns=["child", "parent"])
+        )
         each = len(cohort["history_months"]) + 1  # bags of a patient
 
         shards = sum(path.stat().st_size for path in files_in(events)) // _SHARD_BYTES + 1
-        dates = read_index_dates(options.index_dates, layout) if options.index_dates else ()
         with tempfile.TemporaryDirectory() as scratch:
             paths = [Path(scratch, f"{number}.parquet") for number in range(min(shards, 500))]
-            write_shards(chain(dates, read_events(events, layout, summary)), paths)
-            used = 0
+            dates = options.index_dates and Path(options.index_dates).expanduser()
+            survey = deal(events, dates, paths, {"date_format": layout}, summary)
+            used, dated_vocabularies = 0, survey.record()["last_days"]
             for path in paths:
-                shard = timelines(read_shard(path), cohort, summary)
+                shard = timelines(read_shard(path), cohort, summary, dated_vocabularies)
                 bags = bags_of(shard, hierarchy, features)
                 dated = np.arange(bags.shape[0]) % each < each - 1
                 known = (np.diff(bags.indptr) * dated).reshape(-1, each).any(axis=1)
@@ -55,8 +56,10 @@ class DiseaseEncoder(Encoder):
                 )
                 used += known.sum()
                 for start in range(0, len(shard.ids), _AT_ONCE):
-                    ids = pd.Index(shard.ids[start : start + _AT_ONCE], dtype=str)
+                    rows = slice(start, start + _AT_ONCE)
+                    ids = pd.Index(shard.ids[rows], dtype=str)
+                    patients = pd.DataFrame({"index_date": shard.index_dates[rows]}, ids)
                     own = bags[start * each : (start + _AT_ONCE) * each]
-                    yield Block(pd.DataFrame(index=ids), Inputs(np.arange(len(ids)), bags=own))
+                    yield Block(patients, Inputs(np.arange(len(ids)), bags=own))
         if not used:
             raise OntotailError("no patient has a known code in the history; check the index date")

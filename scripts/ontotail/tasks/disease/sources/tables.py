@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from ontotail.errors import InputError
+from ontotail.formats.layout import plain_header
 from ontotail.formats.reader import read_batches
 
 # Some rows of a file, indexed by line. As events, they have a date, and as categories a patient,
@@ -36,8 +37,13 @@ def rows_of(
     files: Iterable[Path], required: Sequence[str], optional: Sequence[str] = ()
 ) -> Batches:
     """The columns that have these headers, in any case."""
-    names = [{x: (x.replace("_", "").lower(),) for x in group} for group in (required, optional)]
-    return ((path, batch) for path in files for batch in read_batches(path, *names) if len(batch))
+    needed, others = ({x: [plain_header(x)] for x in group} for group in (required, optional))
+    return (
+        (path, batch)
+        for path in files
+        for batch in read_batches(path, needed, others)
+        if len(batch)
+    )
 
 
 def events(patient: pd.Series, date: object, vocabulary: object, code: object) -> pd.DataFrame:
