@@ -22,7 +22,7 @@ from ontotail.launch.choices import FORMATS
 from ontotail.launch.code import VERSION, commit, fingerprint
 from ontotail.launch.config import refuse_repeated_keys, resolve
 from ontotail.launch.inputs import locate, rule_path
-from ontotail.launch.jobs import job, methods, trials
+from ontotail.launch.jobs import job, methods
 from ontotail.launch.paths import LIBRARY, step_module
 from ontotail.launch.tasks import TASKS
 from ontotail.methods.registry import input_kinds, saved_method, with_members

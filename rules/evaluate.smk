@@ -6,6 +6,8 @@
 
 TABLES = ["binned", "micro", "calibration", "reliability", "differences", "terms"]
 TABLES += ["cafa"] * (not TASK.sharded) + ["identity"] * TASK.aligned
+BY_ORGANISM = config["split"]["method"] == "species"
+TABLES += ["organisms"] * BY_ORGANISM
 TWO_STAGE_TABLES = ["calls", "rates", "precision_recall"] if CORRECTED else []
 EVALUATION_MEMORY = scaled(500 + config["evaluate"]["bootstrap_samples"], 12)
 
@@ -14,6 +16,7 @@ rule evaluate:
     input:
         dataset=dataset_files(),
         identity="{run}/dataset/identity.tsv" if TASK.aligned else [],
+        organisms=input_files("{run}", ["taxa"] * BY_ORGANISM),
         scores="{run}/scores/{model}.test.npz",
     output:
         evaluation="{run}/evaluation/{model}.npz",
@@ -38,6 +41,7 @@ rule evaluate:
         {params.ontotail} evaluate \
             --dataset {params.dataset:q} \
             --identity {input.identity:q} \
+            --organisms {input.organisms:q} \
             --scores {input.scores:q} \
             --samples {params.samples:q} \
             --seed {params.seed:q} \

@@ -110,8 +110,7 @@ def member_scores(wildcards):
 
 
 def job_json(wildcards):
-    seed, trial = SEEDS[wildcards.run], wildcards.get("trial")
-    return json.dumps(job(config, INPUTS, wildcards.model, seed, trial))
+    return json.dumps(job(config, INPUTS, wildcards.model, SEEDS[wildcards.run]))
 
 
 def checkpoint_file(wildcards, output):

@@ -17,6 +17,7 @@ from ontotail.metrics import binned, ranking, streaming
 from ontotail.metrics.bootstrap import Measure
 from ontotail.metrics.cafa import Cafa
 from ontotail.metrics.calibration import calibration
+from ontotail.metrics.organisms import by_organism
 from ontotail.scores import AnyScores, Scores, SparseScores, TiledScores
 
 IDENTITY_BINS = {"no hit": 0, "0-20%": 0.2, "20-40%": 0.4, "40-60%": 0.6, "60-100%": 1}
@@ -44,6 +45,7 @@ def evaluate(
     rows: np.ndarray,
     weights: np.ndarray,
     identity: np.ndarray | None = None,
+    organisms: bool = False,
 ) -> Evaluation:
     """`scores` are for these `rows` of the data set. Terms past the vocabulary count in CAFA only.
 
@@ -60,7 +62,10 @@ def evaluate(
     measures += pooled_areas(scores, truth, weights)
     if not isinstance(scores, TiledScores):
         cafa = Cafa(dataset, rows, pd.Index(scores.labels))
-        measures += cafa.measures((x for _, x in scores.by_instances(len(scores.labels))), weights)
+        tally = cafa.tally(block for _, block in scores.by_instances(len(scores.labels)))
+        measures += cafa.measures_of(tally, weights)
+        if organisms:
+            measures += by_organism(dataset, scores, rows, weights, cafa, tally)
         if identity is not None:
             measures += _by_identity(scores, truth, positives, identity[rows], weights)
     measures += calibration(scores.by_instances(size), truth, weights)

@@ -14,6 +14,7 @@ from ontotail.scores import open_scores
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "dataset", "scores", "evaluation")
     parser.add_argument("--identity", type=Path, nargs="?")
+    parser.add_argument("--organisms", nargs="*", help="the files of taxa, for results by organism")
     parser.add_argument("--samples", type=int, required=True)
     parser.add_argument("--seed", type=int, required=True)
 
@@ -23,4 +24,5 @@ def run(args: argparse.Namespace) -> None:
     identity = read_tsv(args.identity)["identity"].to_numpy() if args.identity else None
     rows = dataset.rows("test")
     weights = resample_weights(len(rows), args.samples, args.seed)
-    evaluate(dataset, open_scores(args.scores), rows, weights, identity).save(args.evaluation)
+    scores = open_scores(args.scores)
+    evaluate(dataset, scores, rows, weights, identity, bool(args.organisms)).save(args.evaluation)
