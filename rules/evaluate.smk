@@ -7,7 +7,7 @@
 TABLES = ["binned", "micro", "calibration", "reliability", "differences", "terms"]
 TABLES += ["cafa"] * (not TASK.sharded) + ["identity"] * TASK.aligned
 BY_ORGANISM = config["split"]["method"] == "species"
-TABLES += ["organisms"] * BY_ORGANISM
+TABLES += ["organisms"] * BY_ORGANISM + ["first_diagnoses"] * TASK.sharded
 TWO_STAGE_TABLES = ["calls", "rates", "precision_recall"] if CORRECTED else []
 EVALUATION_MEMORY = scaled(500 + config["evaluate"]["bootstrap_samples"], 12)
 
@@ -16,6 +16,7 @@ rule evaluate:
     input:
         dataset=dataset_files(),
         identity="{run}/dataset/identity.tsv" if TASK.aligned else [],
+        shards=input_files("{run}", ["shards"] * TASK.sharded),
         organisms=input_files("{run}", ["taxa"] * BY_ORGANISM),
         scores="{run}/scores/{model}.test.npz",
     output:
@@ -42,6 +43,7 @@ rule evaluate:
             --dataset {params.dataset:q} \
             --identity {input.identity:q} \
             --organisms {input.organisms:q} \
+            --shards {input.shards:q} \
             --scores {input.scores:q} \
             --samples {params.samples:q} \
             --seed {params.seed:q} \
