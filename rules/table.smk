@@ -1,8 +1,7 @@
-# From a table of features to a labelled, split data set; and from a finished run to its model.
+# From a table of features to a labelled, split data set.
 #
 # In:  features, annotations and an ontology, or three Clus ARFF files; perhaps a split file
 # Out: RUN/dataset/   the tables, the encoded features, and a summary of what was dropped
-#      RUN/model/
 
 TABLE_INPUTS = ["features", "annotations", "ontology", "train", "valid", "test", "split"]
 
@@ -14,7 +13,7 @@ rule table:
     output:
         tables=dataset_files(),
         annotations="{run}/dataset/annotations.tsv.gz",
-        parts=multiext("{run}/dataset/", "embeddings.npy", "scaling.npz", "hits.parquet"),
+        parts=multiext("{run}/dataset/", "embeddings.npy", "scaling.npz"),
         encoding="{run}/dataset/encoding.json",
         record="{run}/dataset/table.json",
         summary="{run}/dataset/summary.tsv",

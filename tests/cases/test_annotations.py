@@ -106,6 +106,10 @@ SAME = {
     "URLs": LONG.replace("GO:", "http://purl.obolibrary.org/obo/GO_", regex=True).to_csv(),
     "versions": f"id,go\nP1.2,{A}\nP1.2,{B}\nUniProtKB:P2,{C}\n",
     "melted": LONG.assign(value=1).to_csv() + f"3,P3,{A},0\n",
+    "E-values of 0": LONG.assign(score=[0, 1e-9, 0.5]).to_csv(),
+    "gene2go": "#tax_id\tGeneID\tGO_ID\tEvidence\tQualifier\tGO_term\n"
+    + "".join(f"9606\t{pair.replace(' ', chr(9))}\tIDA\t-\tx\n" for pair in PAIRS)
+    + f"9606\tP3\t{A}\tIDA\tNOT enables\tx\n",
     "negated": LONG.assign(negated=False).to_csv() + f"3,P3,{A},True\n",
     "matrix": f"id,{A},{B},{C}\nP1,1,1,0\nP2,0,0,1\nP3,0,0,0\n",
     "matrix from R": '"GO.0005515" "GO.0005634" "GO.0006412"\n'
@@ -140,9 +144,13 @@ A_FLAG = LONG.assign(ok=1).to_csv(index=False) + f"P3,{A},0\n"
         (f"id,go,code\nP1,{A};{B},IDA;IEA\n", "line 2: has several terms and several evidence"),
         (f"id,go\nP1,{A}\nQ8,{A}\nQ9,{A}\n", "only 33.3% .* P1, P2, P3; it has Q8, Q9"),
         (f"id,go\nP1,{A}\nP2,GO:8\nP3,GO:9\n", "only 33.3% .* terms .* it has GO:8, GO:9"),
+        (A_FLAG + f"P3,{B},maybe\n", "'ok' could say"),
+        (A_FLAG.replace(",0", ","), "'ok' could say"),
+        (A_FLAG.replace("ok", "value") + f"P3,{B},inf\n", "line 6: has 'inf' for value"),
+        (f"id,go,how\nP1,{A},Inferred from Electronic Annotation\n", "it has 'Inferred from"),
         (workbook(LONG, LONG), "has the sheets s0, s1"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_what_is_ambiguous_is_refused(pairs, content, message):
     with pytest.raises(OntotailError, match=message):
@@ -186,7 +194,7 @@ def test_a_model_organisms_ids_match_by_symbol_or_synonym(pairs):
 
     rows = [
         *(row("S1", term, "TFC3", "x|YAL001C") for term in (A, B)),
-        row("S2", C, "YAL002W", "YAL001C"[:-1]),
+        row("S2", C, "YAL002W", ""),
         *(row(id, A, id, "YAL003W") for id in ("S3", "S4")),  # a synonym of two genes is neither's
     ]
     found = pairs("".join(rows), ids=["YAL001C", "YAL002W", "YAL003W"])

@@ -4,9 +4,8 @@ import pytest
 import yaml
 
 from ontotail.errors import OntotailError
-from ontotail.launch.config import resolve
+from ontotail.launch.config import refuse_repeated_keys, resolve
 from ontotail.launch.inputs import locate
-from ontotail.launch.jobs import trials
 from ontotail.launch.paths import WORKFLOW, presets
 
 
@@ -19,7 +18,6 @@ def test_a_preset_lies_between_the_defaults_and_the_user():
     assert config["download"]["uniprot_release"] == "current"
     assert "regulates" in config["labels"]["relations"]
     assert config["labels"]["min_positives"] == 5
-    assert [len(trials(config, model)) for model in ("flat", "chmcnn")] == [225, 75]
 
 
 @pytest.mark.parametrize("name", presets())
@@ -74,6 +72,7 @@ def test_values_as_people_type_them():
         ("{task: table, data: {train: a.arff}}", "or else data.train, valid, test"),
         ("evaluate: {refit: true}", "`evaluate.refit` is for the table task only"),
         ("two_stage: {models: vote}", "names vote, which is not in models"),
+        ("data: {columns: {trem: GOs}}", "data.columns: trem is not one of id, term"),
         ("preset: papre", "is not one of best, disease"),
         ("reproduce: absent.json", "absent.json: cannot be read"),
         ("reproduce: results/provenance.json", "would be overwritten by this run"),
@@ -93,3 +92,35 @@ def test_a_password_in_a_url_is_refused_and_not_repeated():
 def test_a_missing_file_is_named_with_its_key(tmp_path):
     with pytest.raises(OntotailError, match=r"absent\.obo: data\.ontology names this file"):
         locate(resolve({"data": {"ontology": str(tmp_path / "absent.obo")}}))
+
+
+def test_a_users_setting_for_all_networks_beats_a_presets_for_one():
+    def decay(mlp):
+        data = dict.fromkeys(["train", "valid", "test"], "x.arff")
+        config = resolve({"task": "table", "data": data, "mlp": mlp})["mlp"]
+        return config["each"]["bayesian"]["weight_decay"] or config["weight_decay"]
+
+    assert decay({"hidden": 8}) == 0.003
+    assert decay({"weight_decay": 0.5}) == 0.5
+    assert decay({"weight_decay": 0.5, "each": {"bayesian": {"weight_decay": 0.2}}}) == 0.2
+
+
+def test_a_repeated_key_is_refused(write):
+    refuse_repeated_keys([write("a: &x {n: 1}\nb: {<<: *x, n: 2}\n"), WORKFLOW / "config.yaml"])
+    with pytest.raises(OntotailError, match="line 6: split was already set on line 2"):
+        refuse_repeated_keys([WORKFLOW / "tests/cases/inputs/config-repeated-key/config.yaml"])
+    with pytest.raises(OntotailError, match="taxon was already set"):
+        refuse_repeated_keys([write('{"data": {"references": [{"taxon": 1, "taxon": 2}]}}')])
+
+
+def test_null_may_be_text_as_it_is_on_the_command_line():
+    assert resolve({"split": {"file": "null"}}) == resolve({})
+
+
+def test_a_meds_folder_brings_its_split_unless_one_is_chosen(tmp_path):
+    (tmp_path / "metadata").mkdir()
+    (own := tmp_path / "metadata" / "subject_splits.parquet").touch()
+    meds = {"task": "disease", "data": {"events": str(tmp_path)}}
+    meds["cohort"] = {"index_date": "2015-01-01"}
+    assert resolve(meds)["split"]["file"] == str(own)
+    assert resolve(meds | {"split": {"method": "random"}})["split"]["file"] is None

@@ -32,7 +32,9 @@ _NAMES = {
     "frequency": (),
     "support": ("with", "withfrom", "annotationextension", "slimmedfrom"),
 }
-_NOT = re.compile(r"(?i:not)(?:$|\||[ _](?:\w+_\w+|enables)$)|NOT\b")
+_LOGGED = ("id", "term", "evidence", "qualifier", "value", "negated")
+_NOT = re.compile(r"(?i:not)(?:$|\||[ _](?:\w+_\w+|enables)$)|NOT\b|.*[|,]NOT$")
+_QUALIFIERS = 100  # a column with more different values is no qualifier, though a gene is named not
 # Evidence or negation written beside a term. CCR4-NOT and IMP are words of GO's own term names.
 _BESIDE_A_TERM = r"\bIEA\b|(?:^|[;,|(\[\t])\s*NOT\b"
 
@@ -99,26 +101,13 @@ def _from_list(roles: Roles, finder: TermFinder, ids: pd.Index, ignored: list[st
     roles.require("term", f": none holds ids like {next(reversed(finder.current))}")
     roles.assign_id(ids)
     _assign_evidence(roles, is_go="GO:" in next(reversed(finder.current)))
-    negating = [at for at in roles.free if any(map(_NOT.match, roles.values(at).tolist()))]
-    roles.assign("qualifier", negating or roles.named("qualifier")[:1])
-    flags = [place for place in roles.free if _is_flag(roles.values(place))]
-    numbers = roles.holding(re.compile(NUMBER).fullmatch, 1) + roles.holding(_is_yes_or_no, 1)
-    named = roles.named("value") + [at for at in roles.named("term") if at in flags]
-    roles.assign(
-        "value", [at for at in named if at in flags] or [x for x in named if x in numbers][:1]
-    )
-    roles.assign("negated", roles.named("negated"))
+    _assign_negation(roles)
     for role in ("citation", "date", "taxon"):
         roles.assign(role, roles.named(role)[:1])
-    if unused := [place for place in roles.free if place in flags + negating]:
-        name = table.names[unused[0]]
-        raise InputError(
-            table.path,
-            f"its column {name!r} could say that a row does not hold. If it does, set data.columns "
-            f"to {{value: {name}}}, or {{negated: {name}}} if 1 means no; else {{ignore: {name}}}",
-        )
-    described = (f"{role} is {table.listed([at])}" for role, at in roles.places.items())
-    log.info(f"{table.path.name}: " + ", ".join(described))
+    used = sorted((at, role) for role, at in roles.places.items() if role.rstrip("123") in _LOGGED)
+    described = ", ".join(f"{role} is column {table.listed([at])}" for at, role in used)
+    unfiltered = "; it has no evidence codes to filter by" * ("evidence" not in roles.places)
+    log.info(f"{table.path.name}: {described}{unfiltered}")
 
     rows = roles.frame().drop(columns=["support", "frequency", "negated"], errors="ignore")
     if len(terms) > 1:
@@ -135,7 +124,7 @@ def _from_list(roles: Roles, finder: TermFinder, ids: pd.Index, ignored: list[st
 def _term_columns(roles: Roles, finder: TermFinder) -> list[int]:
     """Several columns of terms are all read if they continue one list, or cannot disagree."""
     table, named = roles.table, roles.named("term")
-    found = [at for at in roles.holding(finder.holds_term) if not _is_flag(roles.values(at))]
+    found = [at for at in roles.holding(finder.holds_term) if not _is_flag(roles.columns[at])]
     # Where terms are plain numbers, so may ids be.
     found = [at for at in found if not (roles.values(at).str.fullmatch(r"\d*").all() and at == 0)]
     found += [
@@ -174,19 +163,43 @@ def _assign_evidence(roles: Roles, is_go: bool) -> None:
         return re.split(r"[\s,;|:]", text.upper())[0] in EVIDENCE_CODES
 
     coded = [place for place in roles.holding(is_code) if "PCS" not in roles.values(place)]
-    eco = roles.holding(lambda text: text.upper().startswith("ECO"))
-    eco = [place for place in eco if roles.values(place).str.contains(r"(?i)^ECO[:_]\d").any()]
-    roles.assign("evidence", coded or eco or roles.named("evidence") * is_go)
+    eco = roles.holding(re.compile(r"(?i)ECO[:_]\d").match)
+    in_words = roles.holding(re.compile(r"(?i)inferred from (electronic|direct assay)").match, 1e-9)
+    roles.assign("evidence", coded or eco or in_words or roles.named("evidence") * is_go)
 
 
-def _is_yes_or_no(text: str) -> bool:
-    return text.lower() in YES + NO
+def _assign_negation(roles: Roles) -> None:
+    """Each column that could deny a row gets a role, or else the file is refused."""
+    few = [place for place in roles.free if len(roles.values(place)) < _QUALIFIERS]
+    negating = [at for at in few if any(map(_NOT.match, roles.values(at).tolist()))]
+    roles.assign("qualifier", negating or roles.named("qualifier")[:1])
+    flags = [place for place in few if _is_flag(roles.columns[place])]
+    answers = roles.holding(lambda text: text.lower() in YES + NO or re.fullmatch(NUMBER, text))
+    named = roles.named("value") + [at for at in roles.named("term") if at in flags]
+    # A score of 0 may be an E-value, so a score counts only if it is always 1 or 0.
+    counts = [at for at in named if at in answers and roles.table.names[at].lower() != "score"]
+    roles.assign("value", [place for place in named if place in flags] or counts[:1])
+    roles.assign("negated", roles.named("negated"))
+    if unused := [place for place in roles.free if place in flags + negating]:
+        name = roles.table.names[unused[0]]
+        raise InputError(
+            roles.table.path,
+            f"its column {name!r} could say that a row does not hold. If it does, set data.columns "
+            f"to {{value: {name}}}, or {{negated: {name}}} if 1 means no; else {{ignore: {name}}}",
+        )
 
 
-def _is_flag(values: pd.Index) -> bool:
-    """Whether a column holds both yes and no, and nothing else."""
-    words = set(values[:30].str.lower()) - set(MISSING)
-    return words <= {*YES, *NO} and bool(words & {*YES}) and bool(words & {*NO})
+def _is_flag(column: pd.Series) -> bool:
+    """Whether a column says yes in some rows and not in others, but for a stray word or two."""
+    if len(column.cat.categories) > 30:
+        return False
+    counts = column.value_counts()
+    counts = counts.groupby(counts.index.str.lower()).sum()
+    yes, no, missing = (counts[counts.index.isin(words)].sum() for words in (YES, NO, MISSING))
+    others = counts[~counts.index.isin(YES + NO + MISSING)]
+    if others.index.str.fullmatch(NUMBER).any() or others.sum() > min(2, (yes + no) / 3):
+        return False
+    return bool(yes and (no or missing))
 
 
 def _values(roles: Roles) -> pd.Series | None:

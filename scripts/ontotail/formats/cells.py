@@ -39,12 +39,12 @@ class Cells:
         column = self.columns[place]
         if categorical is None and pa.types.is_dictionary(column.type):
             categorical = True
-        if categorical or not (
-            pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
-        ):
+        numbers = None if categorical else _plain_numbers(column)
+        if numbers is None:
             text = pc.utf8_lower(self.text(place))
             column = pc.if_else(pc.is_in(text, _MISSING), None, text)
-        if not categorical and (numbers := self._numbers(place, column, categorical)) is not None:
+            numbers = None if categorical else self._numbers(place, column, categorical)
+        if numbers is not None:
             if np.isinf(numbers).any():
                 cause = f"{self.names[place]} is infinite; give a number, or leave it empty"
                 raise self.fault(cause, np.isinf(numbers).argmax())
@@ -64,12 +64,8 @@ class Cells:
         self, place: int, column: pa.ChunkedArray, categorical: bool | None
     ) -> np.ndarray | None:
         """None for categories, such as chromosomes. A word among measurements is a fault."""
-        try:
-            numbers = np.asarray(column.cast(pa.float64(), safe=False))
-            if column.type != pa.string() or not _may_be_grouped(column, numbers):
-                return numbers
-        except pa.ArrowInvalid:
-            pass
+        if (numbers := _plain_numbers(column)) is not None:
+            return numbers
         text = column.to_pandas().str.replace("−", "-").str.replace(r"(\d) ?%$", r"\1", regex=True)
         text = self._without_thousands(text)
         number = text.str.fullmatch(NUMBER)
@@ -108,10 +104,20 @@ class Cells:
         return text
 
 
-def _may_be_grouped(text: pa.ChunkedArray, numbers: np.ndarray) -> bool:
-    """Whether every point in a column could mark thousands, as in 1.200."""
-    size = np.abs(numbers[np.isfinite(numbers)])
-    if ((size % 1 > 0) & ((size < 1) | (size > 1000))).any():
-        return False
-    after_point = pc.subtract(pc.binary_length(text), point := pc.find_substring(text, "."))
-    return after_point.filter(pc.greater_equal(point, 0)).unique().to_pylist() == [4]
+def _plain_numbers(column: pa.ChunkedArray) -> np.ndarray | None:
+    """None unless each cell is null, or a number that can be read in just one way."""
+    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+        return np.asarray(column.cast(pa.float64(), safe=False))
+    if column.type != pa.string():
+        return None
+    try:
+        column[:5].cast(pa.float64())  # a cast is slow to fail on a whole column of words
+        numbers = np.asarray(column.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    if ((numbers != 0) & (np.abs(numbers) < 1)).any():
+        return numbers
+    # If three digits follow every point, as in 1.200, they could mark thousands.
+    point = np.asarray(pc.find_substring(column, "."))
+    digits = (np.asarray(pc.binary_length(column)) - point - 1)[point >= 0]
+    return None if len(digits) and (digits == 3).all() else numbers

@@ -50,10 +50,13 @@ class Roles:
         """The column that holds most of the `known` ids. Row numbers and counts match by chance."""
         free, named = self.free, self.named("id")
         numeric = [at for at in free if self.values(at).str.fullmatch(r"[\d.]*").all()]
+        # Entrez's ids are numbers too, but long ones.
+        long = [at for at in numeric if np.mean(self.values(at).str.fullmatch(r"\d{4,}|")) > 0.8]
         numbered = 0 in numeric and is_unnamed(self.table.names[0])
         if numbered and 1 in free:
             free, numbered = free[1:], False
-        free = [at for at in free if at not in numeric or at in (named or free[: 1 + numbered])]
+        possible = named or free[: 1 + numbered] + long
+        free = [place for place in free if place not in numeric or place in possible]
         if "id" in self.places or not free:
             self.require("id")
             return

@@ -8,13 +8,13 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.dataset import HELD_OUT, Dataset
-from ontotail.errors import InputError
+from ontotail.errors import InputError, check_match
 from ontotail.formats.cafa import read_predictions
-from ontotail.formats.identifiers import match_ids
+from ontotail.formats.identifiers import TermFinder, match_ids
 from ontotail.inputs import Inputs
 from ontotail.methods.predictor import Job, Predictor
 from ontotail.metrics.cafa import THRESHOLDS
-from ontotail.ontology import Dag
+from ontotail.ontology import Dag, Ontology
 
 
 class External(Predictor):
@@ -29,18 +29,32 @@ class External(Predictor):
         rows, everything = read_predictions(path), dataset.terms.index
         former = dataset.terms["former_ids"].str.split().explode().dropna()
         current = dict(zip(former, former.index, strict=True))
-        instance = match_ids(rows["id"].cat.categories, dataset.instances.index)[
-            rows["id"].cat.codes
-        ]
-        term = everything.get_indexer(
-            pd.Index(rows["label"].map(lambda old: current.get(old, old)))
-        )
+        finder = TermFinder(Ontology(dataset.terms, dataset.edges), current)
+        ids, labels = rows["id"].cat, rows["label"].cat
+        instance = match_ids(ids.categories, dataset.instances.index)[ids.codes]
+        found = (next(iter(finder.in_cell(cell, bare=True)), "") for cell in labels.categories)
+        term = everything.get_indexer([finder.current.get(x) for x in found])[labels.codes]
         within = {name: np.isin(instance, dataset.rows(name)) for name in HELD_OUT}
         held_out, known = within["valid"] | within["test"], term >= 0
         if not (known & within["test"]).any():
             example = dataset.instances.index[dataset.rows("test")[0]]
             raise InputError(
                 path, f"scores no term of the ontology for a test id, such as {example}"
+            )
+        # A tool may rightly score many other instances, or only some of the held-out ones.
+        covered = len(np.unique(instance[held_out])) / sum(len(dataset.rows(x)) for x in HELD_OUT)
+        least = job.settings.get("min_match", 0.5)
+        for kind, share, unmatched, ours in (
+            (
+                "ids",
+                max(covered, (instance >= 0).mean()),
+                rows["id"][instance < 0],
+                dataset.instances,
+            ),
+            ("terms", known[held_out].mean(), rows["label"][~known], dataset.labels),
+        ):
+            check_match(
+                kind, share, least, (path, unmatched.unique()), ("the data set", ours.index)
             )
         counts = {
             "read": len(rows),

@@ -88,11 +88,13 @@ class RowFilter:
         if "qualifier" in rows:
             negated = _where(rows["qualifier"], re.compile(NEGATION, re.IGNORECASE).search)
             rows = keep(rows, ~negated, "NOT qualifier")
+        found = ""
         if "evidence" in rows and self.evidence is not None:
+            found = "; it has " + ", ".join(map(repr, rows["evidence"].unique()[:3]))
             rows = keep(rows, self._accepted(rows, path), "evidence code not in labels.evidence")
         if rows.empty:
             codes = ", ".join(self.evidence or ())
-            raise InputError(path, f"no row is left by NOT and labels.evidence ({codes})")
+            raise InputError(path, f"no row is left by NOT and labels.evidence ({codes}){found}")
         return rows
 
     def _accepted(self, rows: pd.DataFrame, path: Path) -> np.ndarray:

@@ -10,8 +10,7 @@ import pandas as pd
 
 from ontotail.cli.steps.common import paths, software
 from ontotail.formats.files import write_json
-from ontotail.formats.tables import write_parquet, write_tsv
-from ontotail.inputs import no_hits
+from ontotail.formats.tables import write_tsv
 from ontotail.tasks.labelling import label_instances
 from ontotail.tasks.splits import SPLITS, file_split, random_split
 from ontotail.tasks.summary import Summary
@@ -65,7 +64,6 @@ def run(args: argparse.Namespace) -> None:
     vectors = encoding(table.features.of(split.index))
     dataset.save()
     save_vectors(folder, vectors, dataset.training_rows, whitening=0, scale=False)
-    write_parquet(folder / "hits.parquet", no_hits())
     write_json(folder / "encoding.json", asdict(encoding))
     write_json(folder / "table.json", {"taxon": None, "software": software()})
     write_tsv(folder / "summary.tsv", summary.table())

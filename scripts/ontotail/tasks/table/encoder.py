@@ -47,7 +47,7 @@ class TableEncoder(Encoder):
 
     @staticmethod
     def shareable(donors: Donors, needed: Collection[str]) -> Donors:
-        """The rows may be people's. So their ids are left out, and so are they if none is read."""
+        """Rows may be people's, so a model keeps no ids, and only rows that its method needs."""
         if not needed:
             donors, _ = donors.holding_out(np.arange(len(donors)))
         return replace(donors, instances=donors.instances.reset_index(drop=True))

@@ -54,7 +54,7 @@ def from_tables(
         del chosen["id"]
     if not features.ids.isin(mentioned).any() and mentioned & set(features.names) - set(headers):
         raise InputError(table, "has a column for each instance; transpose it to a row for each")
-    if features.ids.name in mentioned:
+    if features.ids.name in mentioned - set(headers):
         raise InputError(table, "has a row where its header should be", 1)
 
     rows = read_annotations(labels, check.finder, features.ids, chosen)
