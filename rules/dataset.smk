@@ -5,7 +5,6 @@
 # Out: results/proteins/   the annotated proteins, shared by all seeds
 #      RUN/dataset/        instances, labels, edges, annotations, and a summary of what was dropped
 
-TAXONOMY_FILES = ["taxonomy.parquet", "taxon_constraints.parquet"]
 HOMOLOGY = config["split"]["method"] == "homology"
 HELD_OUT_TAXA = {name: sorted(config["split"][f"{name}_taxa"]) for name in ("test", "valid")}
 MATCHING = {key: config["data"][key] for key in ("columns", "min_match")}

@@ -1,19 +1,24 @@
 # Annotate each of `predict.proteomes` in shards, with this run's model or with `predict.model`.
 #
 # In:  a FASTA file and a model folder
-# Out: results/predictions/NAME.FORMAT           the calls
-#      results/predictions/NAME.FORMAT.json      how many proteins had none
-#      results/predictions/shards/               what they are made from
+# Out: results/predictions/shards/NAME/PART.scored.zip   the scores, for predictions.smk
+#      results/predictions/shards/NAME/*summary.json     what was skipped or assumed
 #
-# The search is in predict_search.smk.
+# The searches are in predict_search.smk.
 
 PARTS = range(PREDICT["shards"])
 PART = "results/predictions/shards/{proteome}"
+DONORS = "results/predictions/donors"
+MODEL_TOOL = USED["search"]["tool"]
+MODEL_SEARCHES = {MODEL_TOOL: {key: USED["search"].get(key) for key in SEARCHES[TOOL]}}
+if MANIFEST.get("donors", {}).get("inferred") if MANIFEST else inferred_folder(SAVED_INPUTS):
+    MODEL_SEARCHES["inferred"] = SEARCHES["inferred"]
 
 
 wildcard_constraints:
     proteome=one_of(PREDICT["proteomes"]),
     form=one_of(FORMATS),
+    against=one_of(MODEL_SEARCHES),
     part=r"\d+",
 
 
@@ -22,9 +27,10 @@ rule proteome:
         fasta=lambda wildcards: source(f"proteome-{wildcards.proteome}"),
         record="results/inputs/proteome-{proteome}.json",
     output:
-        queries=[f"{PART}/{part}.fasta" for part in PARTS],
+        queries=[f"{PART}/{part}.{search}.fasta" for part in PARTS for search in MODEL_SEARCHES],
         sequences=[f"{PART}/{part}.parquet" for part in PARTS],
         skipped=f"{PART}/skipped.json",
+        summary=f"{PART}/summary.json",
     log:
         "results/logs/proteome/{proteome}.log",
     benchmark:
@@ -40,16 +46,17 @@ rule proteome:
         runtime=scaled(5, 0.02),
     params:
         ontotail=ontotail,
-        tool=USED["search"]["tool"],
+        tools=[search["tool"] for search in MODEL_SEARCHES.values()],
         code=code("proteome"),
     shell:
         r"""
         {params.ontotail} proteome \
             --fasta={input.fasta:q} \
-            --tool {params.tool:q} \
+            --tools {params.tools:q} \
             --queries {output.queries:q} \
             --sequences {output.sequences:q} \
             --skipped {output.skipped:q} \
+            --summary {output.summary:q} \
             2>&1 | tee {log:q}
         """
 
@@ -61,10 +68,14 @@ rule score:
     input:
         model=MODEL,
         sequences=f"{PART}/{{part}}.parquet",
-        aligned=f"{PART}/{{part}}.{USED['search']['tool']}.tsv.gz",
+        aligned=[f"{PART}/{{part}}.{search}.tsv.gz" for search in MODEL_SEARCHES],
+        subjects=[f"{DONORS}/{search}.npz" for search in MODEL_SEARCHES],
+        clade=f"{PART}/clade.json",
         embeddings=source("proteome_embeddings"),
         record=records("proteome_embeddings"),
     output:
+        scored=f"{PART}/{{part}}.scored.zip",
+        summary=f"{PART}/{{part}}.summary.json",
         hits=f"{PART}/{{part}}.hits.parquet",
         scores=f"{PART}/{{part}}.npz",
     log:
@@ -81,7 +92,9 @@ rule score:
     params:
         ontotail=ontotail,
         checksum=USED["sha256"],
-        options=json.dumps({"device": config["train"]["device"]}),
+        options=lambda wildcards: json.dumps(
+            {"device": config["train"]["device"], "taxon": PREDICT["taxa"].get(wildcards.proteome)}
+        ),
         code=code("score", *method_code()),
     shell:
         r"""
@@ -89,56 +102,16 @@ rule score:
             --model={input.model:q} \
             --sequences {input.sequences:q} \
             --aligned {input.aligned:q} \
+            --subjects {input.subjects:q} \
+            --clade {input.clade:q} \
             --embeddings {input.embeddings:q} \
             --options {params.options:q} \
+            --scored {output.scored:q} \
+            --summary {output.summary:q} \
             --hits {output.hits:q} \
             --scores {output.scores:q} \
             2>&1 | tee {log:q}
         """
 
 
-rule predictions:
-    input:
-        model=MODEL,
-        sequences=rules.proteome.output.sequences,
-        hits=[f"{PART}/{part}.hits.parquet" for part in PARTS],
-        scores=[f"{PART}/{part}.npz" for part in PARTS],
-        skipped=rules.proteome.output.skipped,
-    output:
-        calls="results/predictions/{proteome}.{form}",
-        summary="results/predictions/{proteome}.{form}.json",
-    log:
-        "results/logs/predictions/{proteome}.{form}.log",
-    benchmark:
-        "results/benchmarks/predictions/{proteome}.{form}.tsv"
-    conda:
-        "../envs/report.yaml"
-    threads: 1
-    resources:
-        mem_mb=scaled(800, 40 / len(PARTS)),
-        runtime=scaled(5, 0.02),
-    params:
-        ontotail=ontotail,
-        settings=lambda wildcards: json.dumps(
-            {
-                "name": wildcards.proteome,
-                "format": wildcards.form,
-                "ancestors": PREDICT["all"],
-                "taxon": PREDICT["taxa"].get(wildcards.proteome),
-                **{key: PREDICT[key] for key in ("min_score", "precision")},
-            }
-        ),
-        code=code("predictions", "report/templates/*"),
-    shell:
-        r"""
-        {params.ontotail} predictions \
-            --model={input.model:q} \
-            --sequences {input.sequences:q} \
-            --hits {input.hits:q} \
-            --scores {input.scores:q} \
-            --skipped {input.skipped:q} \
-            --settings {params.settings:q} \
-            --calls {output.calls:q} \
-            --summary {output.summary:q} \
-            2>&1 | tee {log:q}
-        """
+include: "predictions.smk"

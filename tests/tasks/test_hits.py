@@ -11,7 +11,7 @@ from ontotail.tasks.protein.hits import (
     nearest_identity,
     protein_hits,
     read_aligned,
-    read_hits,
+    ranked,
     training_hits,
 )
 from ontotail.tasks.protein.inferred import inferred_hits
@@ -31,7 +31,7 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
     ]
     split = pd.Series({"A": "train", "B": "test", "D": "train", "E": "train"})
     hits = training_hits(
-        by_id(read_hits(shards, LENGTHS, LENGTHS), LENGTHS.index, LENGTHS.index), split
+        by_id(ranked(read_aligned(shards), *[LENGTHS.to_numpy()] * 2), LENGTHS.index, LENGTHS.index), split
     )
     assert nearest_identity(hits, 4).tolist() == [0.5, 0.5, 0, 0]
     kept = hits.groupby("query").head(1)

@@ -34,7 +34,7 @@ def test_a_kill_in_every_stage(finished, tmp_path):
     for first_file in (
         "proteins/*.parquet",
         "dataset/instances.tsv",
-        "search/blast/database/*",
+        "search/blast/all.database/*",
         "search/blast/hits/*",
         "scores/bayesian.valid.npz",
         "tables/binned.tsv",
@@ -57,7 +57,7 @@ def test_killed_training_resumes_to_the_same_scores(project):
     assert not list(project.results.glob("training/*.checkpoint"))
 
 
-@pytest.mark.parametrize("lost", ["search/blast/hits/0.tsv.gz", "training/bayesian.json"])
+@pytest.mark.parametrize("lost", ["search/blast/hits/all-0.tsv.gz", "training/bayesian.json"])
 def test_a_full_disk(finished, project, tmp_path, lost):
     """A limit on file size stands in for the disk. It is set inside the job, to spare Snakemake."""
     (project.results / lost).unlink()
@@ -80,7 +80,7 @@ def test_an_aligner_that_fails_halfway(finished, project, tmp_path):
     path = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     output = project.run("--forcerun", "blast", fails=True, env=os.environ | path)
     assert "no memory" in output
-    assert not list(project.results.glob("search/blast/hits/*"))
+    assert not list(project.results.glob("search/blast/hits/all-*"))
     project.run()
     assert project.tables() == finished.tables()
 

@@ -11,8 +11,8 @@ RENDER = {"figures", "provenance", "page"}
 EVALUATE = {"evaluate", "tables", "typeset", *RENDER}
 FIT = {"fit", "train", "saved_model", *EVALUATE}
 SPLIT = {"dataset", "training_hits", *FIT}
-SEARCH = {"queries", "blast", "hits", "training_hits", *FIT}
-EVERYTHING = {"describe", "proteins", "subjects", "blast_database", *SEARCH, *SPLIT}
+SEARCH = {"plan_search", "blast_database", "blast", "hits", "training_hits", *FIT}
+PROTEINS = {"proteins", "aligner_version", *SEARCH, *SPLIT}
 
 
 def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(project):
@@ -30,9 +30,9 @@ def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(project):
         ({"cnn": {"flat": {"filters": 9}}}, {"provenance", "page"}),
         ({"evaluate": {"bootstrap_samples": 60}}, EVALUATE),
         ({"cnn": {"bayesian": {"filters": 9}}}, {"train", "saved_model", *EVALUATE}),
-        ({"labels": {"relations": ["is_a"]}}, SPLIT),
+        ({"labels": {"relations": ["is_a"]}}, PROTEINS),
         ({"seed": 1}, SPLIT),
-        ({"search": {"max_evalue": 1}}, SEARCH - {"queries"}),
+        ({"search": {"max_evalue": 1}}, SEARCH),
     ],
 )
 def test_a_changed_setting(project, settings, expected):
@@ -44,7 +44,7 @@ def test_a_changed_input_even_with_an_old_date(project):
     path = project.folder / "in.gaf"
     path.write_text(path.read_text().replace("IDA", "IEA", 1))
     os.utime(path, (0, 0))
-    assert project.pending() == EVERYTHING
+    assert project.pending() == {"describe", *PROTEINS}
 
 
 @pytest.mark.parametrize(

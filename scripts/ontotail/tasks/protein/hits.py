@@ -20,7 +20,8 @@ from scipy import sparse
 
 from ontotail.dataset import HELD_OUT
 from ontotail.errors import InputError
-from ontotail.formats.files import replacing
+from ontotail.formats.files import read_npz, replacing
+from ontotail.inputs import among
 from ontotail.ontology import incidence
 
 SIGNIFICANT = 0.001  # the E-value under which a hit shows homology
@@ -116,9 +117,23 @@ def protein_hits(aligned: pd.DataFrame, queries: Distinct, subjects: Distinct) -
     return ranked(hits, queries.lengths, subjects.lengths)
 
 
-def read_hits(paths: Sequence[Path], queries: pd.Series, subjects: pd.Series) -> pd.DataFrame:
-    """The `ranked` hits of proteins that were numbered by row, and have these lengths."""
-    return ranked(read_aligned(paths), queries.to_numpy(), subjects.to_numpy())
+@dataclass(frozen=True)
+class ShardHits:
+    """The aligner's output for a shard of a proteome, whose proteins were numbered by row."""
+
+    aligned: pd.DataFrame
+    lengths: np.ndarray  # of the shard's proteins
+    subjects: Distinct
+
+    @classmethod
+    def read(cls, aligned: Path, subjects: Path, lengths: pd.Series) -> ShardHits:
+        by_query = read_aligned([aligned]).sort_values("query", kind="stable")
+        return cls(by_query, lengths.to_numpy(), Distinct(**read_npz(subjects)))
+
+    def of(self, rows: np.ndarray) -> pd.DataFrame:
+        """The `ranked` hits of the proteins in these sorted `rows`, by their places there."""
+        hits = self.subjects.expand(among(self.aligned, "query", rows), "subject")
+        return ranked(hits, self.lengths[rows], self.subjects.lengths)
 
 
 def ranked(hits: pd.DataFrame, queries: np.ndarray, subjects: np.ndarray) -> pd.DataFrame:

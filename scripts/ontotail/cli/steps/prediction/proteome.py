@@ -3,27 +3,32 @@
 import argparse
 from collections import Counter
 
-import pandas as pd
-
 from ontotail.cli.steps.common import paths
-from ontotail.formats.fasta import blocks, records
+from ontotail.formats.fasta import protein_blocks, protein_table, proteins
 from ontotail.formats.files import write_json
 from ontotail.formats.tables import write_parquet
 from ontotail.tasks.protein.hits import write_numbered
+from ontotail.tasks.summary import Summary
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "fasta", "skipped")
+    paths(parser, "fasta", "skipped", "summary")
     paths(parser, "queries", "sequences", many=True)
-    parser.add_argument("--tool", required=True)
+    parser.add_argument("--tools", nargs="+", required=True, help="a shard has queries for each")
 
 
 def run(args: argparse.Namespace) -> None:
-    skipped = Counter[str]()
-    residues = sum(len(sequence) for _, sequence in records(args.fasta, skipped))
-    shards = blocks(records(args.fasta, Counter()), residues // len(args.queries) + 1, least=0)
-    for queries, sequences in zip(args.queries, args.sequences, strict=True):
-        shard = next(shards, pd.Series(dtype=str, index=pd.Index([], dtype=str)))
-        write_numbered(queries, shard, args.tool)
-        write_parquet(sequences, shard.to_frame("sequence"))
+    skipped, summary = Counter[str](), Summary()
+    lengths = Counter(len(protein.sequence) for protein in proteins(args.fasta, skipped))
+    summary.add("proteins", "read", lengths.total())
+    summary.dropped("records", skipped)
+    residues = sum(length * count for length, count in lengths.items())
+    stream, queries = proteins(args.fasta, Counter()), iter(args.queries)
+    shards = protein_blocks(stream, residues // len(args.sequences) + 1, least=0)
+    for path in args.sequences:
+        shard = next(shards, protein_table())
+        write_parquet(path, shard)
+        for tool in args.tools:
+            write_numbered(next(queries), shard["sequence"], tool)
     write_json(args.skipped, skipped)
+    write_json(args.summary, summary.rows)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,19 +11,25 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.cli.steps.common import paths
-from ontotail.formats.files import replacing
+from ontotail.formats.files import read_json, write_json
 from ontotail.formats.tables import write_parquet
 from ontotail.inputs import Inputs
+from ontotail.prediction.calls import Scored
 from ontotail.prediction.model import Model
+from ontotail.prediction.scored_files import read_scored, write_scored
 from ontotail.prediction.thresholds import LOWEST
 from ontotail.tasks.encoder import Block
 from ontotail.tasks.protein.encoder import ProteinEncoder
-from ontotail.tasks.protein.hits import read_hits
+from ontotail.tasks.protein.hits import ShardHits, no_hits
 from ontotail.tasks.summary import Summary
+
+_AT_ONCE = 5000  # proteins
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "model", "sequences", "aligned", "hits", "scores")
+    paths(parser, "model", "sequences", "clade", "scored", "summary", "hits", "scores")
+    # Those of the donors, and then of any inferred donors.
+    paths(parser, "aligned", "subjects", many=True)
     parser.add_argument("--embeddings", type=Path, nargs="?")
     parser.add_argument("--options", type=json.loads, required=True, help="fields of `Options`")
 
@@ -30,12 +37,26 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     model = Model(args.model, threads=1, device=args.options["device"], embeddings=args.embeddings)
     encoder = ProteinEncoder(model.folder, model.manifest, model.donors)
-    proteins, subjects = pd.read_parquet(args.sequences), model.donors.instances["sequence"]
-    hits = read_hits([args.aligned], proteins["sequence"].str.len(), subjects.str.len())
-    searched = Block(proteins.assign(taxon=0), Inputs(np.arange(len(proteins)), hits))
-    blocks = encoder.encoded(searched, 0, replace(model.options, **args.options), Summary())
+    options, summary = replace(model.options, **args.options), Summary()
+    proteins = pd.read_parquet(args.sequences)
+    searches = [
+        ShardHits.read(aligned, subjects, proteins["sequence"].str.len())
+        for aligned, subjects in zip(args.aligned, args.subjects, strict=True)
+    ]
+
+    def scored() -> Iterator[Scored]:
+        for start in range(0, len(proteins), _AT_ONCE):
+            rows = np.arange(start, min(start + _AT_ONCE, len(proteins)))
+            inputs = Inputs(rows - start, *(search.of(rows) for search in searches))
+            searched = Block(proteins.iloc[rows], inputs)
+            for block in encoder.encoded(searched, read_json(args.clade), options, summary):
+                yield model.scored_block(block, LOWEST)
+
+    write_scored(args.scored, scored())
+    write_json(args.summary, summary.rows)
+
     scores = [sparse.csr_array((0, len(model.donors.terms)), dtype=np.float32)]
-    scores += [model.scored_block(block, LOWEST).scores for block in blocks]
+    scores += [block.scores for block in read_scored([args.scored])]
+    hits = searches[0].of(np.arange(len(proteins))) if len(proteins) else no_hits()
     write_parquet(args.hits, hits.groupby("query").head(model.manifest["search"]["max_hits"]))
-    with replacing(args.scores) as scratch:
-        sparse.save_npz(scratch, sparse.vstack(scores, format="csr"), compressed=False)
+    sparse.save_npz(args.scores, sparse.vstack(scores, format="csr"), compressed=False)

@@ -1,0 +1,52 @@
+# Gather a proteome's scored shards into files of calls.
+#
+# In:  results/predictions/shards/NAME/
+# Out: results/predictions/NAME.FORMAT        the calls
+#      results/predictions/NAME.FORMAT.json   how many proteins had none
+
+
+rule predictions:
+    input:
+        model=MODEL,
+        sequences=rules.proteome.output.sequences,
+        hits=[f"{PART}/{part}.hits.parquet" for part in PARTS],
+        scores=[f"{PART}/{part}.npz" for part in PARTS],
+        skipped=rules.proteome.output.skipped,
+    output:
+        calls="results/predictions/{proteome}.{form}",
+        summary="results/predictions/{proteome}.{form}.json",
+    log:
+        "results/logs/predictions/{proteome}.{form}.log",
+    benchmark:
+        "results/benchmarks/predictions/{proteome}.{form}.tsv"
+    conda:
+        "../envs/report.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(800, 40 / len(PARTS)),
+        runtime=scaled(5, 0.02),
+    params:
+        ontotail=ontotail,
+        settings=lambda wildcards: json.dumps(
+            {
+                "name": wildcards.proteome,
+                "format": wildcards.form,
+                "ancestors": PREDICT["all"],
+                "taxon": PREDICT["taxa"].get(wildcards.proteome),
+                **{key: PREDICT[key] for key in ("min_score", "precision")},
+            }
+        ),
+        code=code("predictions", "report/templates/*"),
+    shell:
+        r"""
+        {params.ontotail} predictions \
+            --model={input.model:q} \
+            --sequences {input.sequences:q} \
+            --hits {input.hits:q} \
+            --scores {input.scores:q} \
+            --skipped {input.skipped:q} \
+            --settings {params.settings:q} \
+            --calls {output.calls:q} \
+            --summary {output.summary:q} \
+            2>&1 | tee {log:q}
+        """
