@@ -1,5 +1,8 @@
 """The table task and the two stages, from simulated files to a report and predictions."""
 
+import os
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -122,3 +125,26 @@ def test_a_network_alone_is_refitted_on_all_rows_and_keeps_none(run, tmp_path):
     sites = pd.read_csv(alone.folder / "x.csv", index_col=0)["site"]
     assert (sites[calls.query("term == 'b1'")["id"]] == "lung").mean() > 0.9
     assert pd.read_parquet(alone.results / "model" / "donors.parquet").shape[0] == 0
+
+
+def test_a_copy_with_new_labels_keeps_nothing_of_the_old_ones(run, tmp_path):
+    """Snakemake alone would see nothing to do: its records are gone, and the file looks old."""
+    copy = run.copy(tmp_path / "copy")
+    shutil.rmtree(copy.folder / ".snakemake")
+    (notes := copy.results / "tables" / "notes.txt").write_text("mine")
+    copy.configure(report={"dpi": 51})
+    assert "Nothing to be done" in copy.run("results/dataset/summary.tsv")
+    assert not (copy.results / "report.html").exists()
+    assert (copy.results / "model").exists()
+
+    write_files(copy.folder, scrambled_test=True)
+    os.utime(copy.folder / "y.csv", (0, 0))
+    copy.run("results/dataset/summary.tsv")
+    old, new = (Dataset.load(x.results / "dataset").truth for x in (run, copy))
+    assert (old != new).nnz
+    left = {path.name for path in copy.results.glob("[!.]*")}
+    assert left == {"benchmarks", "dataset", "inputs", "logs", "tables"}
+    assert list(notes.parent.iterdir()) == [notes]
+    stale = copy.folder / "results.stale"
+    assert (stale / "model" / "model.json").exists()
+    assert not (stale / "dataset" / "summary.tsv").exists()

@@ -199,7 +199,7 @@ def _is_flag(column: pd.Series) -> bool:
     others = counts[~counts.index.isin(YES + NO + MISSING)]
     if others.index.str.fullmatch(NUMBER).any() or others.sum() > min(2, (yes + no) / 3):
         return False
-    return bool(yes and (no or missing))
+    return bool(yes and (no or (missing and counts.index.isin(["1", "1.0", "true", "yes"]).any())))
 
 
 def _values(roles: Roles) -> pd.Series | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -143,7 +143,7 @@ def _stems(ids: pd.Series) -> pd.Series:
     return stems[~stems.duplicated(keep=False)]
 
 
-def spread(values: pd.Index, most: int = 500) -> Iterable[str]:
+def spread(values: pd.Index, most: int = 500) -> list[str]:
     """An even sample of the distinct `values` that are not missing."""
     sample = values[:: len(values) // most + 1].tolist()
     return [text for text in sample if text.lower() not in MISSING]
