@@ -27,7 +27,8 @@ rule donor_sequences:
     params:
         ontotail=ontotail,
         donors=lambda wildcards, input: os.path.join(
-            input.model, "inferred.parquet" if wildcards.against == "inferred" else "donors.parquet"
+            input.model,
+            "inferred.parquet" if wildcards.against == "inferred" else "donors.parquet",
         ),
         tool=lambda wildcards: MODEL_SEARCHES[wildcards.against]["tool"],
         checksum=USED["sha256"],

@@ -10,8 +10,8 @@ from ontotail.tasks.protein.hits import (
     by_id,
     nearest_identity,
     protein_hits,
-    read_aligned,
     ranked,
+    read_aligned,
     training_hits,
 )
 from ontotail.tasks.protein.inferred import inferred_hits
@@ -31,7 +31,10 @@ def test_the_neighbour_is_the_best_other_training_protein_with_ties_by_id(write)
     ]
     split = pd.Series({"A": "train", "B": "test", "D": "train", "E": "train"})
     hits = training_hits(
-        by_id(ranked(read_aligned(shards), *[LENGTHS.to_numpy()] * 2), LENGTHS.index, LENGTHS.index), split
+        by_id(
+            ranked(read_aligned(shards), *[LENGTHS.to_numpy()] * 2), LENGTHS.index, LENGTHS.index
+        ),
+        split,
     )
     assert nearest_identity(hits, 4).tolist() == [0.5, 0.5, 0, 0]
     kept = hits.groupby("query").head(1)

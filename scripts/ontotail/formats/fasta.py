@@ -109,12 +109,6 @@ def protein_table(stream: Iterable[Protein] = ()) -> pd.DataFrame:
     return pd.DataFrame(list(stream), columns=list(types)).astype(types).set_index("id")
 
 
-def blocks(named: Iterable[Record], residues: int, least: int = 200) -> Iterator[pd.Series]:
-    """The sequences of `protein_blocks`."""
-    tables = protein_blocks((Protein(*record) for record in named), residues, least)
-    return (table["sequence"].rename_axis(None).rename(None) for table in tables)
-
-
 def checked(
     stream: Iterable[Protein],
     source: str | Path,

@@ -23,6 +23,7 @@ def aligner_options(
         limits += f" -max_target_seqs {cap or 10_000_000}" + " -task blastp-fast" * fast
         return [*limits.split(), "-outfmt", f"6 {_COLUMNS}"]
     limits = f"--evalue {max_evalue:g} --dbsize {_DATABASE_SIZE} --max-target-seqs {cap or 0}"
-    sensitivity = "" if fast else "--very-sensitive"
+    # `--algo 1` indexes the queries in place of the subjects, which halves the time for a proteome.
+    sensitivity = "--algo 1" if fast else "--very-sensitive"
     # Without --ignore-warnings, DIAMOND takes a peptide such as GTGG for DNA, and stops.
     return f"{limits} {sensitivity} --ignore-warnings --outfmt 6 {_COLUMNS}".split()
