@@ -13,8 +13,12 @@ from pathlib import Path
 import pandas as pd
 from timing import command, in_a_process, seconds
 
+from ontotail.cli.steps.common import aligner_version
 from ontotail.formats.fasta import write_fasta
 from ontotail.formats.files import read_json
+from ontotail.tasks.protein.aligner_options import aligner_options
+from ontotail.tasks.protein.hit_store import HitStore
+from ontotail.tasks.protein.hits import Distinct, by_row
 
 SEARCH = Path("results/search/diamond")
 
@@ -23,11 +27,11 @@ def write_inputs(results: Path, folder: Path, size: float) -> None:
     sequences = pd.read_parquet(results / "proteins" / "sequences.parquet")["sequence"]
     sequences = sequences[: round(size * len(sequences))]
     pairs = pd.read_parquet(results / "proteins" / "annotations.parquet")[["id", "label"]]
-    pairs, copies = (
-        pairs[pairs["id"].isin(sequences.index)],
-        [f"C{n}_" for n in range(int(size) or 1)],
-    )
-    write_fasta(folder / "in.fasta", (x for c in copies for x in sequences.add_prefix(c).items()))
+    pairs = pairs[pairs["id"].isin(sequences.index)]
+    copies = [f"C{n}_" for n in range(int(size) or 1)]
+    # Each copy's sequences get their own tail, since a sequence is searched only once.
+    copied = pd.concat(sequences.add_prefix(c) + "W" * n for n, c in enumerate(copies))
+    write_fasta(folder / "in.fasta", copied.items())
     write_fasta(folder / "one.fasta", sequences[:1].items())
     write_fasta(folder / "many.fasta", sequences[:1000].items())
     pd.concat(pairs.assign(id=c + pairs["id"]) for c in copies).to_csv(
@@ -38,18 +42,23 @@ def write_inputs(results: Path, folder: Path, size: float) -> None:
         "data": {"sequences": "in.fasta", "annotations": "in.csv", "ontology": ontology},
         "models": ["blast", "similarity_bayes", "bayesian"],
         "labels": {"min_positives": max(round(5 * size), 1)},
+        "download": {"store": "store"},
         "search": {"tool": "diamond"},
         "train": {"max_epochs": 1},
         "two_stage": {"models": []},
     }
     (folder / "my.json").write_text(json.dumps(config))
 
-    hits = pd.read_csv(results.parent / SEARCH / "hits/0.tsv.gz", sep="\t", header=None, dtype=str)
-    ends = hits[[0, 1]].apply(lambda names: names.str[1:].astype(int))
-    within = (ends < len(sequences)).all(axis=1)
-    for number in range(len(copies)):
-        hits[[0, 1]] = "p" + (ends + number * len(sequences)).astype(str)
-        hits[within].to_csv(folder / "hits.tsv.gz", sep="\t", header=False, index=False, mode="a")
+    # The store is told that the search is done.
+    distinct, ids = Distinct.of(copied), sequences.index
+    hits = by_row(pd.read_parquet(results.parent / SEARCH / "hits.parquet"), ids, ids)
+    within_copies = (
+        hits.assign(**{side: numbers[hits[side]] for side in ("query", "subject")})
+        for numbers in distinct.numbers.astype("int32").reshape(len(copies), -1)
+    )
+    version = aligner_version(results.parent / SEARCH / "version.txt")
+    search = "diamond", version, aligner_options("diamond", 10), distinct.digests, distinct.digests
+    HitStore(folder / "store", *search).add(pd.concat(within_copies).drop(columns="identity"))
 
 
 def costs(human: Path, folder: Path, size: float) -> dict[str, tuple[float, float]]:
@@ -57,11 +66,7 @@ def costs(human: Path, folder: Path, size: float) -> dict[str, tuple[float, floa
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     in_a_process(write_inputs, human / "results", folder, size)
-    options = "-c1", "-d", folder, "--configfile", folder / "my.json", "--rerun-triggers", "mtime"
-    command("ontotail", "run", SEARCH / "proteins.fasta", *options)
-    (folder / SEARCH / "hits").mkdir()
-    shutil.copyfile(folder / "hits.tsv.gz", folder / SEARCH / "hits/0.tsv.gz")
-    shutil.copyfile(human / SEARCH / "version.txt", folder / SEARCH / "version.txt")
+    options = "-c1", "-d", folder, "--configfile", folder / "my.json"
     command("ontotail", "run", "all", "results/two_stage/similarity_bayes.rates.npz", *options)
 
     files = sorted(
