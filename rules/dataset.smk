@@ -10,6 +10,8 @@ HELD_OUT_TAXA = {name: sorted(config["split"][f"{name}_taxa"]) for name in ("tes
 MATCHING = {key: config["data"][key] for key in ("columns", "min_match")}
 RELATIONS, EVIDENCE = (sorted(config["labels"][key]) for key in ("relations", "evidence"))
 REFERENCES = [f"reference{n}" for n in range(1, len(config["data"]["references"]) + 1)]
+# Most of a large input, such as a flat file or go-plus, is passed over as it streams.
+READING_MEMORY = growing(lambda input: min(600 + 50 * size_mb(input), 3000 + 6 * size_mb(input)))
 
 
 rule proteins:
@@ -42,7 +44,7 @@ rule proteins:
         "../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(600, 50),
+        mem_mb=READING_MEMORY,
         runtime=scaled(5, 0.05),
     params:
         ontotail=ontotail,

@@ -6,6 +6,9 @@
 #
 # Vectors are also kept in the store by sequence and model, so none is computed twice.
 
+from ontotail.checksums import sha256
+
+ESM_FOLDER = Path(config["esm"]["model"]).expanduser()
 EMBEDDING_SHARDS = range(config["esm"]["shards"])
 
 
@@ -27,7 +30,7 @@ rule esm_model:
     params:
         ontotail=ontotail,
         model=lambda wildcards: config["esm"]["model"],
-        files=lambda wildcards: state(Path(config["esm"]["model"]).expanduser()),
+        checksum=lambda wildcards: sha256(ESM_FOLDER) if ESM_FOLDER.is_dir() else None,
         expect=INPUTS.checksums.get("esm", ""),
     shell:
         r"""

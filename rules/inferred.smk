@@ -28,7 +28,7 @@ rule inferred_donors:
         "../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=growing(lambda input: min(600 + 30 * size_mb(input), 4000 + 2 * size_mb(input))),
+        mem_mb=READING_MEMORY,
         runtime=scaled(5, 0.05),
     params:
         ontotail=ontotail,

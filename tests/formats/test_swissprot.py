@@ -6,7 +6,10 @@ from Bio import SwissProt
 from ontotail.errors import InputError
 from ontotail.formats import swissprot
 from ontotail.formats.swissprot import read_flat_file
+from ontotail.tasks.protein.annotations import annotated_proteins
+from ontotail.tasks.summary import Summary
 from support.organisms import flat_entry
+from support.simulated import stanza, term
 
 ENTRIES = [flat_entry(f"P{n}", "MKVLW" * n, 9606, {"GO:1": "IDA", "GO:2": "IEA"}) for n in (1, 3)]
 
@@ -55,3 +58,11 @@ def test_entries_that_straddle_blocks(write, monkeypatch, line_end):
 def test_faults(write, content, message):
     with pytest.raises(InputError, match=message):
         read_flat_file(write(content))
+
+
+def test_a_flat_file_annotates_its_own_sequences_or_a_fasta_files(write):
+    flat_file = write(flat_entry("P1", "MKVLW", 9606, {term(1): "IDA", term(2): "IEA"}))
+    obo = write(stanza(1) + stanza(2, f"is_a: {term(1)}"), "go.obo")
+    for files in ((flat_file, None), (flat_file, flat_file), (write(">P1\nMK", "fa"), flat_file)):
+        direct = annotated_proteins(*files, obo, ["IDA"], Summary()).direct
+        assert direct[["id", "label"]].to_numpy().tolist() == [["P1", term(1)]]

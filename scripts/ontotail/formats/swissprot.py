@@ -16,7 +16,7 @@ import pandas as pd
 
 from ontotail.errors import InputError
 from ontotail.formats.fasta import Protein, Proteome, checked, collect, record_line
-from ontotail.formats.files import first_line, open_text
+from ontotail.formats.files import first_line, is_binary, open_text
 
 _BLOCK = 4_000_000  # characters; the longest entry has about half a million
 
@@ -35,7 +35,7 @@ class FlatFile:
 
 
 def is_flat_file(path: Path) -> bool:
-    return first_line(path)[1].startswith("ID   ")
+    return not is_binary(path) and first_line(path)[1].startswith("ID   ")
 
 
 def read_flat_file(path: Path) -> FlatFile:

@@ -44,13 +44,14 @@ class Source:
     flat_file: FlatFile | None = None
 
     def usable_rows(self, annotations: Path | None, check: RowFilter, item: str) -> pd.DataFrame:
-        """Of these proteins, from the file of `annotations`, or else from the flat file."""
+        """Of these proteins, from the file of `annotations`, or else from their own flat file."""
         ids = self.proteome.table.index
-        if annotations:
+        if annotations and not is_flat_file(annotations):
             return check.usable(annotations, self.path, ids, item)
-        if self.flat_file is None:
+        source = read_source(annotations) if annotations and annotations != self.path else self
+        if source.flat_file is None:
             raise InputError(self.path, "is FASTA, so it needs a file of annotations beside it")
-        return check.checked(self.flat_file.annotations, self.path, self.path, ids, item)
+        return check.checked(source.flat_file.annotations, source.path, self.path, ids, item)
 
     def annotated(self, rows: pd.DataFrame, summary: Summary, item: str) -> pd.DataFrame:
         """The proteins that have `rows`. Where a header is silent, the rows describe them."""
@@ -117,7 +118,7 @@ def annotated_proteins(
     check = replace(check, columns=None)
     for number, (their_sequences, path) in enumerate(references, 1):
         theirs, item = read_source(their_sequences), f"reference {number} annotation rows"
-        rows = theirs.usable_rows(None if path == their_sequences else path, check, item)
+        rows = theirs.usable_rows(path, check, item)
         # A reference such as all of Swiss-Prot would otherwise hold the test labels.
         foreign = ~rows["id"].isin(own.proteome.table.index)
         rows = summary.keep(item, rows, foreign, "id is in data.sequences")
