@@ -1,6 +1,6 @@
 """CPU time and peak memory of each stage of the disease task, on simulated claims.
 
-    python benchmarks/disease_scale.py FOLDER PATIENTS [MODEL]
+    python benchmarks/disease_scale.py FOLDER PATIENTS [MODEL] [ICD9CM|ICD10CM]
 
 It trains for one epoch. Memory is the largest job's; time includes Snakemake's few seconds.
 """
@@ -9,11 +9,21 @@ import os
 import subprocess
 import sys
 
-STAGES = ["simulate", "events", "timelines", "cohort", "featurise", "fit train", "evaluate", "all"]
+STAGES = [
+    "simulate",
+    "events",
+    "timelines",
+    "cohort",
+    "featurise",
+    "train",
+    "fit",
+    "evaluate",
+    "all",
+]
 PATIENTS_IN_A_SHARD = 60_000
 
 
-def main(folder: str, patients: str, model: str = "bayesian") -> None:
+def main(folder: str, patients: str, model: str = "bayesian", labels: str = "ICD10CM") -> None:
     command = [
         "ontotail",
         "run",
@@ -26,7 +36,7 @@ def main(folder: str, patients: str, model: str = "bayesian") -> None:
     ]
     settings = [
         f"data={{simulated_patients: {patients}}}",
-        f"cohort={{shards: {-(-int(patients) // PATIENTS_IN_A_SHARD)}}}",
+        f"cohort={{labels: {labels}, shards: {-(-int(patients) // PATIENTS_IN_A_SHARD)}}}",
         f"models={model}",
         "train={max_epochs: 1}",
     ]

@@ -165,3 +165,17 @@ def test_the_bundled_icd10_is_the_release_and_has_its_published_codes(real_data)
     )
     codes = tree.index[~tree["level"].isin(["root", "chapter", "section"])]
     assert set(codes) == {x for x in listed.decode().split() if "-" not in x and not x.isdigit()}
+
+
+def test_a_row_that_denies_its_event_is_dropped_and_counted(events, write):
+    rows = ["4019,0,active", "4280,1,active", "4871,,entered-in-error", "25000,no,Ruled out"]
+    text = "code,negated,status,patient,date,vocabulary\n"
+    text += "".join(f"{row},1,2014-01-01,9\n" for row in rows)
+    assert events(write(text), summary=(summary := Summary())) == [
+        ("1", "2014-01-01", "ICD9CM:4019")
+    ]
+    assert summary.table()["count"].tolist() == [4, 3]
+    with pytest.raises(
+        OntotailError, match="line 5: the column 'negated' holds neither yes nor no"
+    ):
+        events(write(text.replace(",no,", ",maybe,")))

@@ -137,3 +137,11 @@ def test_a_split_file_is_followed(build, write):
         lambda n: n > 2 and n % 3 == 2
     )
     assert len(instances) == 22
+
+
+def test_a_map_must_match_the_events_codes(build, write):
+    rows, drugs = [PAST, f"{LAST_DAY},ICD9,4280"], write("NDC,ATC\n2143380,A10BJ05\n", "drugs.csv")
+    maps = [drugs, write("ICD9,PheCode\n428.0,428.1\n008,008\n", "phecodes.csv")]
+    assert build(lambda n: rows, hierarchies=maps, labels="phecode")[1] == {"428.1": EVERYONE}
+    with pytest.raises(OntotailError, match=r"share no NDC codes: .*2143380.*00002143380"):
+        build(lambda n: [*rows, "2014-06-01,NDC,0002-1433-80"], hierarchies=maps)

@@ -40,7 +40,7 @@ def _unambiguous(texts: pd.Series) -> pd.Series:
     parts = texts.str.extract(_YEAR_FIRST)
     iso = parts[0] + "-" + parts[1].fillna(parts[3]) + "-" + parts[2].fillna(parts[4])
     dates = pd.to_datetime(iso, format="%Y-%m-%d", errors="coerce")
-    for named in _MONTH_NAMED:
+    for named in _MONTH_NAMED if (dates.isna() & ~texts.isin(_NO_DATE)).any() else ():
         rest = texts[dates.isna()].str.replace(_TIME_OF_DAY, "", regex=True)
         dates = dates.fillna(pd.to_datetime(rest, format=named, errors="coerce"))
     return dates

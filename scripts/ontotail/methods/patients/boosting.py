@@ -5,7 +5,7 @@ LightGBM models would each have to be called for every block of patients.
 """
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numba import njit
@@ -24,7 +24,7 @@ _FEWEST_NEGATIVES = 2000  # trees learn nothing from the fifty that a rare code 
 
 class Boosting(Predictor):
     # LightGBM's parameters, chosen on the validation patients of the UCI encounters.
-    SETTINGS: Mapping[str, Any] = {
+    SETTINGS: ClassVar[Mapping[str, Any]] = {
         "num_iterations": 80,
         "learning_rate": 0.1,
         "num_leaves": 4,
@@ -80,7 +80,7 @@ def boosted(
 
 
 def nodes_of(model: Any, features: np.ndarray) -> np.ndarray:
-    """The nodes depth first. Each is its feature, its threshold or value, and its subtree's size."""
+    """The nodes depth first, as rows of feature, threshold or leaf value, and subtree size."""
 
     def rows(node: Mapping[str, Any]) -> list[tuple[float, float, int]]:
         if "leaf_value" in node:

@@ -42,8 +42,8 @@ class PatientEnsemble(Predictor):
         rng = np.random.default_rng(job.seed)
         self._fit_stacker(dataset, rng, job.seed)
 
-        samples, truth = [], dataset.truth[valid]
-        share = _MOST_PAIRS / (len(valid) * self.donors.vocabulary)
+        samples: list[Sample] = []
+        truth, share = dataset.truth[valid], _MOST_PAIRS / (len(valid) * self.donors.vocabulary)
         for part in dataset.parts("valid"):
             if not samples or rng.random() < share:
                 for rows, x in self._blend_inputs(part, job.member_scores("valid", part)):

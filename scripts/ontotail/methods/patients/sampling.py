@@ -51,8 +51,8 @@ class CaseControl:
             parts.append((counts, truth.tocsr()[kept], pooled[kept]))
         counts, labels, pool = zip(*parts, strict=True)
         prior = logit((positives + 0.5) / (len(rows) + 1))
-        pooled = np.flatnonzero(np.concatenate(pool))
-        return cls(sparse.vstack(counts), sparse.vstack(labels, "csc"), pooled, prior, most, seed)
+        in_pool = np.flatnonzero(np.concatenate(pool))
+        return cls(sparse.vstack(counts), sparse.vstack(labels, "csc"), in_pool, prior, most, seed)
 
     def of(self, label: int, fewest_negatives: int = 0) -> tuple[sparse.csr_array, np.ndarray]:
         """One label's patients x features, and which of them are positive."""

@@ -68,9 +68,12 @@ def gather(
 
     split = _split(ids, settings, summary)
     in_window = pd.Series(index=pd.Index([], dtype=str), dtype=float)
+    seen = in_window.index
     for shard, trains in shards(split):
+        seen = seen.union(pd.Index(shard.codes, dtype=str))
         counts = pd.Series((shard.future[trains] > 0).sum(axis=0), pd.Index(shard.codes, dtype=str))
         in_window = in_window.add(counts[counts > 0], fill_value=0)
+    hierarchy.check_match(seen, settings["min_match"])
     chosen = LabelVocabulary.choose(settings["labels"], in_window, hierarchy)
     window = follow_up(map(Timelines.load, paths), chosen, survey["last_days"], settings)
     for reason, patients in window.left_out.items():

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ontotail.checksums import files_in
-from ontotail.errors import OntotailError
+from ontotail.errors import InputError, OntotailError
 from ontotail.formats.files import read_json
 from ontotail.inputs import Inputs
+from ontotail.tasks.disease.codes import REVISIONS, vocabulary_of
 from ontotail.tasks.disease.cohort import bags_of
 from ontotail.tasks.disease.events import deal, read_shard
 from ontotail.tasks.disease.hierarchy import Hierarchy
@@ -46,9 +47,21 @@ class DiseaseEncoder(Encoder):
             dates = options.index_dates and Path(options.index_dates).expanduser()
             survey = deal(events, dates, paths, {"date_format": layout}, summary)
             used, dated_vocabularies = 0, survey.record()["last_days"]
+            known_revisions = vocabulary_of(features).intersection(REVISIONS)
+            revisions = pd.Index(list(dated_vocabularies)).intersection(REVISIONS)
+            if (
+                len(revisions)
+                and len(known_revisions)
+                and not revisions.isin(known_revisions).any()
+            ):
+                cause = f"is coded in {revisions[0]}, but the model knows only {known_revisions[0]}"
+                raise InputError(events, cause)
             for path in paths:
                 shard = timelines(read_shard(path), cohort, summary, dated_vocabularies)
                 bags = bags_of(shard, hierarchy, features)
+                is_known = hierarchy.rollup(pd.Index(shard.codes, dtype=str), features).sum(axis=1)
+                unknown = shard.ever()[:, is_known == 0].nnz
+                summary.add("patients' codes", "dropped", unknown, "unknown to the model")
                 dated = np.arange(bags.shape[0]) % each < each - 1
                 known = (np.diff(bags.indptr) * dated).reshape(-1, each).any(axis=1)
                 summary.add(

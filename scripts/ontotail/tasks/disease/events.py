@@ -20,15 +20,11 @@ from ontotail.formats.files import replacing
 from ontotail.formats.reader import read_batches
 from ontotail.tasks.disease import codes
 from ontotail.tasks.disease.codebook import MISSING, CodeBook
-from ontotail.tasks.disease.sources import desynpuf, meds, mimic, omop, synthea
+from ontotail.tasks.disease.sources import desynpuf, event_table, meds, mimic, omop, synthea
 from ontotail.tasks.disease.sources.tables import Batches, files_of
 from ontotail.tasks.disease.survey import Survey
 from ontotail.tasks.summary import Summary
 
-_PATIENT = ("patientid", "patid", "subjectid", "subject", "personid", "memberid")
-_DATE = ("time", "eventdate", "servicedate", "datetime", "timestamp")
-_VOCABULARY = ("vocab", "vocabularyid", "system", "codesystem", "codetype", "icdversion", "dxtype")
-_CODE = ("icdcode", "dx", "conceptcode")
 _SCHEMA = pa.schema({"patient": pa.string(), "date": pa.date32(), "code": pa.string()})
 
 # Batches with a date, and a patient and a standard code as categories.
@@ -45,7 +41,7 @@ def deal(
     """Write the events and index dates to `shards`. `options` are `read_events`' by name."""
     survey, layout = Survey(), options.get("date_format")
     dates = [*read_index_dates(index_dates, layout, summary)] if index_dates else []
-    batches = map(survey.add, read_events(events, summary=summary, **options))
+    batches: Events = map(survey.add, read_events(events, summary=summary, **options))
     if index_dates:
         batches = _matching(batches, events, dates[0], index_dates, options.get("min_match", 0.5))
     write_shards(chain(dates, batches), shards)
@@ -62,10 +58,13 @@ def read_events(
     """What is dropped or changed is counted in `summary`."""
     counts, book = Counter[tuple[str, str]](), CodeBook()
     for file, batch in _source(path, date_format, columns or {}):
+        counts["read", ""] += len(batch)
+        if "denied" in batch:
+            counts["dropped", "marked as absent, ruled out or an error"] += batch["denied"].sum()
+            batch = batch[~batch["denied"]]
         if batch.empty:
             continue
         rows, which, readings = book.read(file, batch)
-        counts["read", ""] += len(batch)
         counts["read", "further codes in a cell"] += len(rows) - len(batch)
         batch = batch.iloc[rows] if len(rows) > len(batch) else batch
         named = ~batch["patient"].isin([*MISSING, *map(str.lower, MISSING), "NaN"]).to_numpy()
@@ -94,13 +93,7 @@ def read_events(
 
 def _source(path: Path, date_format: str | None, columns: Mapping[str, str]) -> Batches:
     if not path.is_dir():
-        roles = {"patient": _PATIENT, "date": _DATE, "vocabulary": _VOCABULARY, "code": _CODE}
-        if "id" in columns:  # data.columns has one name for an instance's id in every task
-            columns = {"patient": columns["id"], **columns}
-        return (
-            (path, batch.assign(date=parse_dates(batch["date"], path, date_format)))
-            for batch in read_batches(path, roles, chosen=columns)
-        )
+        return event_table.read(path, date_format, columns)
     if files_of(path, "condition_occurrence"):
         return omop.read(path, date_format)
     if files_of(path, "diagnoses_icd"):
@@ -121,7 +114,10 @@ def _source(path: Path, date_format: str | None, columns: Mapping[str, str]) -> 
 def read_index_dates(path: Path, date_format: str | None, summary: Summary | None = None) -> Events:
     """As events, so that each goes to its patient's shard."""
     summary, parts = summary or Summary(), []
-    roles = {"patient": _PATIENT, "date": ("indexdate", "index", "predictiontime", *_DATE)}
+    roles = {
+        "patient": event_table.PATIENT,
+        "date": ("indexdate", "index", "predictiontime", *event_table.DATE),
+    }
     for batch in read_batches(path, roles):
         dates = parse_dates(batch["date"], path, date_format)
         parts.append(batch.astype({"patient": str}).assign(date=dates))

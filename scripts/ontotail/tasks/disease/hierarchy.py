@@ -12,8 +12,9 @@ import pandas as pd
 from scipy import sparse
 from xopen import xopen
 
-from ontotail.errors import InputError
-from ontotail.formats.reader import read_table
+from ontotail.errors import InputError, check_match
+from ontotail.formats.layout import column_named, plain_header
+from ontotail.formats.reader import open_table, read_table
 from ontotail.ontology import Dag, incidence
 from ontotail.tasks.disease import icd
 from ontotail.tasks.disease.codes import ICD9, ICD10, REVISIONS, ROOT, standard, vocabulary_of
@@ -21,6 +22,8 @@ from ontotail.tasks.disease.codes import ICD9, ICD10, REVISIONS, ROOT, standard,
 # HCPCS's codes are under the source HCPCS, but the headings above them under MTHHH.
 _UMLS_SOURCES = ("ATC", "CPT", "HCPCS", "MTHHH", "ICD10CM", "ICD10PCS")
 _ATC_LENGTHS = (1, 3, 4, 5)  # an ATC code starts with each of its ancestors
+_NAMED_CODES = ("ndc", "icd9", "icd9cm", "icd10", "icd10cm")
+_NAMED_PARENTS = {"atc": "ATC", "atc4": "ATC", "atc5": "ATC", "phecode": "PHECODE"}
 _COLUMNS = ["child", "parent", "name", "level"]
 
 
@@ -57,18 +60,21 @@ def _atc_line(code: str) -> list[str]:
 
 
 def _edge_table(path: Path) -> pd.DataFrame:
-    """Columns vocabulary, code and parent; or ndc and atc."""
-    table = read_table(
-        path,
-        {"code": ("child", "ndc"), "parent": ("parentcode", "atc", "atc4", "atc5")},
-        {
-            "vocabulary": ("vocab", "vocabularyid"),
-            "parent_vocabulary": ("parentvocabulary",),
-            "name": ("description",),
-        },
-    )
+    """Columns vocabulary, code and parent. A header such as `phecode` names its vocabulary."""
+    required = {"code": ("child", *_NAMED_CODES), "parent": ("parentcode", *_NAMED_PARENTS)}
+    optional = {
+        "vocabulary": ("vocab", "vocabularyid"),
+        "parent_vocabulary": ("parentvocabulary",),
+        "name": ("description",),
+    }
+    table = read_table(path, required, optional)
     if (table["code"] == "").any():
         raise InputError(path, "has a row with no code", int((table["code"] == "").idxmax()))
+    headers = {column_named(x, required): plain_header(x) for x in open_table(path, required).names}
+    if headers["code"].startswith("icd") and "vocabulary" not in table:
+        table = table.assign(vocabulary=headers["code"])
+    if headers["parent"] in _NAMED_PARENTS and "parent_vocabulary" not in table:
+        table = table.assign(parent_vocabulary=_NAMED_PARENTS[headers["parent"]])
     if "vocabulary" not in table:
         is_atc = table["parent"].str.fullmatch(r"([A-Za-z](\d\d([A-Za-z]{1,2}(\d\d)?)?)?)?")
         if not is_atc.all():
@@ -143,6 +149,11 @@ class Hierarchy:
     def _ancestors(self) -> sparse.csr_array:
         return Dag.from_edges(self.nodes, self.edges).ancestors
 
+    @cached_property
+    def given(self) -> pd.DataFrame:
+        """The edges that are not of ICD's own trees."""
+        return self.rows[(self.rows["level"] == "") & (self.rows["parent"] != "")]
+
     def check(self) -> None:
         """Refuses a cycle."""
         Dag.from_edges(self.nodes, self.edges)
@@ -161,6 +172,27 @@ class Hierarchy:
         return pd.Series(below.append(below[listed[rows]])), pd.Series(
             above.append(self.nodes[columns])
         )
+
+    def check_match(self, recorded: pd.Index, min_match: float) -> None:
+        """Stop if, in a vocabulary, the user's edges and the `recorded` codes mostly differ.
+
+        Either may rightly hold far more codes than the other, so the better-matched side counts.
+        """
+        children, vocabularies = pd.Index(self.given["child"].unique()), vocabulary_of(recorded)
+        for name, listed in children.groupby(vocabulary_of(children)).items():
+            # ATC's edges follow from the letters, so its codes need no row.
+            if name != "ATC" and len(ours := recorded[vocabularies == name]):
+                matches = self.rollup(ours, listed)
+                reached = matches.sum(axis=1) > 0
+                share = max(reached.mean(), (matches.sum(axis=0) > 0).mean())
+                if share < min_match:
+                    check_match(
+                        f"{name} codes",
+                        share,
+                        min_match,
+                        ("data.events", ours[~reached]),
+                        ("data.hierarchies", listed),
+                    )
 
     def _implied(self, code: str) -> list[str]:
         """An ICD-10 code of another release lies under its longest start that this one has."""

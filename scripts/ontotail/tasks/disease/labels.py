@@ -76,7 +76,8 @@ class LabelVocabulary:
         else:
             rows, level = _rooted(prefix, rows, recorded)
         ids = level.index[level <= (np.inf if depth == "leaf" else LEVELS.index(depth))]
-        edges = rows.loc[rows["child"].isin(ids) & rows["parent"].isin(ids), ["child", "parent"]]
+        child, parent = (ids.get_indexer(rows[end]) >= 0 for end in ("child", "parent"))
+        edges = rows.loc[child & parent, ["child", "parent"]]
         edges = edges.apply(lambda codes: codes.str.removeprefix(prefix)).assign(relation="is_a")
         names = rows[rows["name"] != ""].drop_duplicates("child").set_index("child")["name"]
         terms = names.reindex(ids, fill_value="").to_frame().set_axis(ids.str.removeprefix(prefix))
@@ -86,7 +87,7 @@ class LabelVocabulary:
 
 
 def _sources(name: str, hierarchy: Hierarchy) -> list[str]:
-    child, parent = (vocabulary_of(pd.Index(hierarchy.edges[end])) for end in ("child", "parent"))
+    child, parent = (vocabulary_of(pd.Index(hierarchy.given[end])) for end in ("child", "parent"))
     sources = {name}
     while further := set(child[parent.isin(sources)].unique()) - sources:
         sources |= further

@@ -109,7 +109,7 @@ def timelines(
     bins = len(cohort["history_months"])
     before = -np.cumsum(cohort["history_months"][::-1])[::-1]
     edges = np.array([_after(index, months) for months in (*before, 0, cohort["label_months"])])
-    period = sum((date >= edge[patient]).astype(np.int8) for edge in edges) - 1
+    period = np.sum([date >= edge[patient] for edge in edges], axis=0, dtype=np.int8) - 1
     coded = ~events.of(*ADMINISTRATIVE)
     past = coded & (period >= 0) & (period < bins)
     kept = _in_cohort(events, index, past, edges[0], cohort, summary)

@@ -13,7 +13,7 @@ from ontotail.formats.layout import plain_header
 from ontotail.formats.reader import read_batches
 
 # Some rows of a file, indexed by line. As events, they have a date, and as categories a patient,
-# a vocabulary and a code, and perhaps the code's name.
+# a vocabulary and a code, perhaps the code's `name`, and perhaps whether each is `denied`.
 Batches = Iterator[tuple[Path, pd.DataFrame]]
 
 _SUFFIX = r"\.(csv|tsv|txt|parquet|pq)(\.(gz|bz2|xz|zst))?"
