@@ -13,9 +13,9 @@ import numpy as np
 
 from ontotail import binned_metrics
 from ontotail.dataset import Dataset
-from ontotail.methods.ensemble.ensemble import fit_stacker, training_sample
 from ontotail.methods.ensemble.evidence import Evidence
-from ontotail.methods.transfer.kernel import Kernel, Targets, in_directions
+from ontotail.methods.ensemble.stacker import fit_stacker, training_sample
+from ontotail.methods.transfer.kernel import DonorLabels, Kernel
 from ontotail.scores import Scores
 
 PARTS = {
@@ -36,9 +36,9 @@ PARTS = {
 
 
 def main(run: Path) -> None:
-    dataset = Dataset.load(run / "dataset").without_test_labels()
-    donors, queries = in_directions(dataset)
-    valid, size = queries["valid"], len(dataset.labels)
+    dataset = Dataset.load(run / "dataset", ("hits", "directions")).without_test_labels()
+    donors, size = dataset.donors, len(dataset.labels)
+    valid = dataset.inputs.subset(dataset.rows("valid"))
 
     def report(name: str, scores: np.ndarray) -> None:
         truth, positives = dataset.truth[valid.rows], dataset.labels["train_positives"]
@@ -58,7 +58,7 @@ def main(run: Path) -> None:
     def stacked(without: tuple[str, ...] = (), proteins: int = len(donors)) -> np.ndarray:
         kept = [name for name in names if name not in without]
         chosen = sample.where(
-            np.isin(sample.protein, list(dict.fromkeys(sample.protein))[:proteins])
+            np.isin(sample.instance, list(dict.fromkeys(sample.instance))[:proteins])
         )
         chosen = chosen._replace(inputs=chosen.inputs[:, np.isin(names, kept)])
         return np.vstack([*map(fit_stacker(kept, chosen, 0), evidence)])
@@ -72,7 +72,7 @@ def main(run: Path) -> None:
     none = np.empty(0, int)
     kernel = Kernel(replace(donors, inputs=donors.inputs.against(none)))
     weights = (kernel(part)[0] for part in valid.against(none).parts())
-    report("… without alignments", np.vstack([*map(Targets(donors.carried), weights)]))
+    report("… without alignments", np.vstack([*map(DonorLabels(donors.carried), weights)]))
 
 
 if __name__ == "__main__":

@@ -14,20 +14,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from ontotail.methods.donors import Queries
 from scipy import sparse
 
 from ontotail.dataset import Dataset
+from ontotail.inputs import Inputs
 from ontotail.methods.ensemble.evidence import Evidence
-from ontotail.methods.transfer.kernel import in_directions
 
 COPIES = 10
 
 
 def main(run: Path) -> None:
-    donors, queries = in_directions(Dataset.load(run / "dataset"))
+    dataset = Dataset.load(run / "dataset", ("hits", "directions"))
+    donors = dataset.donors
     size, hits = len(donors), donors.inputs.hits
-    vectors = np.tile(donors.inputs.vectors, (COPIES, 1))
+    vectors = np.tile(donors.inputs.directions, (COPIES, 1))
     vectors += 0.005 * np.random.default_rng(0).standard_normal(vectors.shape, np.float32)
     shifted = (
         hits.assign(query=hits["query"] + n * size, subject=hits["subject"] + n * size)
@@ -37,10 +37,10 @@ def main(run: Path) -> None:
         donors,
         instances=pd.concat([donors.instances] * COPIES),
         carried=sparse.vstack([donors.carried] * COPIES, "csr"),
-        inputs=Queries(np.arange(size * COPIES), pd.concat(shifted), vectors),
+        inputs=Inputs(np.arange(size * COPIES), pd.concat(shifted), directions=vectors),
     )
     evidence, started = Evidence(many), time.process_time()
-    scored = sum(len(evidence(part)["kernel"]) for part in islice(queries["valid"].parts(), 4))
+    scored = sum(len(evidence(part)["kernel"]) for part in islice(dataset.parts("valid"), 4))
     each = 1000 * (time.process_time() - started) / scored
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{len(many):,} donors: {peak:.1f} GB, and {each:.0f} ms a protein")

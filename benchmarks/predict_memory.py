@@ -18,10 +18,10 @@ PIECE = 50
 
 
 def main(model: str, proteome: Path) -> None:
-    residues, chance = "".join(read_fasta(proteome).sequences.values()), random.Random(0)
+    residues, rng = "".join(read_fasta(proteome).sequences.values()), random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
         for size in (20_000, 200_000):
-            starts = chance.sample(range(len(residues) - PIECE), size)
+            starts = rng.sample(range(len(residues) - PIECE), size)
             fasta = Path(scratch, "pieces.fasta")
             write_fasta(fasta, ((f"piece{at}", residues[at : at + PIECE]) for at in starts))
             job = subprocess.Popen(["ontotail", "predict", model, fasta, "-o", f"{fasta}.tsv"])

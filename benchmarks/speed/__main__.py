@@ -1,6 +1,6 @@
 """Each stage beside a plain baseline, as a Markdown table.
 
-    python benchmarks/speed human.yaml FOLDER [STAGE ...]
+    python benchmarks/speed benchmarks/human.yaml FOLDER [STAGE ...]
 
 The config names the inputs. The whole analysis runs in FOLDER first, on 2 cores, unless it has
 been run there; the other stages work on its results, both sides on one thread. The stages

@@ -8,19 +8,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from cafaeval.evaluation import cafa_eval
-from ontotail.methods.job import Job
 from timing import Row, compared, timed
 
 from ontotail.dataset import Dataset
 from ontotail.formats.files import open_text, read_json
-from ontotail.methods import external
+from ontotail.methods.external import External
+from ontotail.methods.predictor import Job
 from ontotail.metrics.cafa import Cafa
 from ontotail.scores import Scores
 
 
 def our_fmax(results: Path, predictions: Path) -> dict[str, float]:
     dataset = Dataset.load(results / "dataset")
-    scores = external.fit(dataset, Job("tool", 0, {"file": predictions})).scores["test"]
+    job = Job("tool", 0, {"file": predictions})
+    scores = External.fit(dataset, job).held_out_scores(dataset, job, "test").gathered()
     return Cafa(dataset, dataset.rows("test"), pd.Index(scores.labels)).fmax(scores.scores)
 
 

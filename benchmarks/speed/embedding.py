@@ -11,7 +11,7 @@ import transformers
 from huggingface_hub import snapshot_download
 from timing import Row, compared, timed
 
-from ontotail.tasks.protein.esm import LAYERS, WINDOW, Esm
+from ontotail.tasks.protein.esm import POOLED_LAYERS, WINDOW, Esm
 
 MODELS = {"8M": ("facebook/esm2_t6_8M_UR50D", 200), "35M": ("facebook/esm2_t12_35M_UR50D", 50)}
 
@@ -38,7 +38,7 @@ class Plain:
         parts: list[list[torch.Tensor]] = [[] for _ in sequences]
         for batch in (windows[start : start + size] for start in range(0, len(windows), size)):
             tokens = self._tokenizer([text for _, text in batch], padding=True, return_tensors="pt")
-            layers = self._model(**tokens, output_hidden_states=True).hidden_states[-LAYERS:]
+            layers = self._model(**tokens, output_hidden_states=True).hidden_states[-POOLED_LAYERS:]
             for row, (number, text) in enumerate(batch):
                 states = torch.stack(layers)[:, row, 1 : len(text) + 1]
                 parts[number].append(torch.cat([states.sum(1), states[-1:].amax(1)]))

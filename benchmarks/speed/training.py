@@ -13,7 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json
-from ontotail.methods.neural import cnn, training
+from ontotail.methods.neural import training
+from ontotail.methods.neural.cnn import OnSequences
 from ontotail.methods.neural.network import InMemory
 from ontotail.methods.neural.sequence_cnn import LETTERS, RESIDUE_WIDTH, WINDOW
 
@@ -46,12 +47,13 @@ def plain_epoch(dataset: Dataset, examples: InMemory, head: str, settings: dict)
 
 
 def measure(config: Path, folder: Path) -> Iterator[Row]:
-    dataset = Dataset.load(folder / "results" / "dataset")
+    dataset = Dataset.load(folder / "results" / "dataset", ("hits", "sequences"))
     rows = np.random.default_rng(0).permutation(dataset.training_rows)
     for head in ("bayesian", "flat"):
         settings = read_json(folder / "results" / "training" / f"{head}.json")["settings"]
-        examples = cnn.examples_of(dataset, settings)
-        network = cnn.build(head, settings, dataset.dag, dataset.truth[rows])
+        predictor = OnSequences(head, dataset.donors, {"settings": settings})
+        examples, truth = predictor.examples(dataset)
+        network = predictor.build(truth)
         adam, size = training.adam(network, settings), settings["batch_size"]
         ours, _ = timed(partial(training.one_pass, network, examples, rows, size, adam))
         theirs, _ = timed(partial(plain_epoch, dataset, examples, head, settings))

@@ -1,4 +1,4 @@
-"""Results for each held-out organism. A protein counts only in the aspects where it is annotated."""
+"""Results for each held-out organism. A protein counts only in aspects where it is annotated."""
 
 from collections.abc import Iterator
 

@@ -11,7 +11,6 @@ from ontotail.methods.species.organisms import Organisms
 from ontotail.tasks.protein.hits import SIGNIFICANT
 
 _VOTE = 0.6
-_CLADE_SIZE = 1000  # annotated proteins: the prior is that of the nearest clade with so many
 
 
 class CladeVote(Predictor):
@@ -30,9 +29,8 @@ class CladeVote(Predictor):
         return np.minimum(_VOTE * vote + (1 - _VOTE) * prior, 1, dtype=np.float32)
 
     def _prior(self, taxon: int) -> np.ndarray:
-        shared = self._organisms.shared_ranks(taxon)
-        ranks = np.sort(shared[self._organisms.of_donor])[-_CLADE_SIZE:][0]
-        return self._organisms.frequency(self._counts, shared >= ranks)
+        clade = self._organisms.clade_of(taxon, np.ones(len(self.donors), bool))
+        return self._organisms.frequency(self._counts, clade)
 
     @cached_property
     def _organisms(self) -> Organisms:

@@ -12,11 +12,11 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.inputs import Inputs
+from ontotail.methods.species.ballot import Ballot, hit_weights
 from ontotail.methods.species.organisms import Organisms
-from ontotail.tasks.protein.hits import SIGNIFICANT
 
 _HITS, _NEIGHBOURS, _PROFILES = 60, 40, 30  # donors of each kind, for a protein
-_CANDIDATES = 900  # the most terms that are scored for a protein
+_CANDIDATES = 750  # the most terms that are scored for a protein
 _LEAST_SUPPORT = 0.004
 _CLADE_SHARPNESS = {"near": 14, "wide": 5}  # an organism weighs exp(this x its relatedness)
 
@@ -30,61 +30,8 @@ class Candidates(NamedTuple):
     features: dict[str, np.ndarray]
 
 
-class Ballot:
-    """Pairs of query and donor. A donor votes only in the aspects where it is annotated."""
-
-    def __init__(
-        self, organisms: Organisms, size: int, queries: np.ndarray, carried: sparse.csr_array
-    ) -> None:
-        """`carried` has a row for each pair."""
-        self._aspect, self._shape = organisms.aspect, (size, carried.shape[1])
-        self._queries, self._carried = queries, carried.astype(np.float32)
-        self._annotated = self._carried @ organisms.telling.astype(np.float32) > 0
-
-    def shares(self, weights: np.ndarray) -> np.ndarray:
-        """Queries x terms: the share of the weight that carries each term."""
-        matrix = self._by_query(weights)
-        shares = (matrix @ self._carried).tocoo()
-        shares.data /= (matrix @ self._annotated + 1e-30)[shares.row, self._aspect[shares.col]]
-        return np.asarray(shares.toarray())
-
-    def restrict(self, rows: np.ndarray, terms: np.ndarray, places: np.ndarray) -> None:
-        """From now on, answer for these candidates. `places` is queries x terms: theirs, or -1."""
-        self._cells = rows, self._aspect[terms]
-        voters = np.arange(len(self._queries)).repeat(np.diff(self._carried.indptr))
-        place = places[self._queries[voters], self._carried.indices]
-        self._voters, self._places = voters[place >= 0], place[place >= 0]
-
-    def total(self, weights: np.ndarray) -> np.ndarray:
-        """Of the donors that carry the term."""
-        return np.bincount(self._places, weights[self._voters], len(self._cells[0]))
-
-    def turnout(self, weights: np.ndarray) -> np.ndarray:
-        """The total of the donors that are annotated in the term's aspect."""
-        return np.asarray((self._by_query(weights) @ self._annotated)[self._cells])
-
-    def share(self, weights: np.ndarray) -> np.ndarray:
-        return np.sqrt(self.total(weights) / (self.turnout(weights) + 1e-30))
-
-    def best(self, values: np.ndarray) -> np.ndarray:
-        """The highest among the donors that carry the term."""
-        best = np.zeros(len(self._cells[0]), np.float32)
-        np.maximum.at(best, self._places, values.astype(np.float32)[self._voters])
-        return best
-
-    def best_of_all(self, values: np.ndarray) -> np.ndarray:
-        """The highest among the donors that are annotated in the term's aspect."""
-        best = np.zeros((self._shape[0], self._annotated.shape[1]), np.float32)
-        np.maximum.at(best, self._queries, self._annotated * values.astype(np.float32)[:, None])
-        return np.asarray(best[self._cells])
-
-    def _by_query(self, weights: np.ndarray) -> sparse.csr_array:
-        entries = weights.astype(np.float32), (self._queries, np.arange(len(weights)))
-        return sparse.csr_array(entries, (self._shape[0], len(weights)))
-
-
 class Evidence:
-    """From the `kept` donors. The others might as well not exist."""
+    """From the `kept` donors. The inputs must have no hit to any other."""
 
     def __init__(self, organisms: Organisms, kept: np.ndarray) -> None:
         self._organisms, self._kept = organisms, kept
@@ -100,25 +47,26 @@ class Evidence:
         self._profiles = (profiles * (kept / length)[:, None]).tocsc()
 
     def _clade_priors(self, taxon: int) -> np.ndarray:
-        """Term frequencies in the near clade, in a wide one, and in all organisms."""
+        """Term frequencies in a near and a wide clade, in all organisms, and as the baseline's."""
         related = self._organisms.relatedness(taxon)
-        weights = (np.exp(k * related) * self._balance for k in (*_CLADE_SHARPNESS.values(), 0))
+        weights = [np.exp(k * related) * self._balance for k in (*_CLADE_SHARPNESS.values(), 0)]
+        weights.append(self._organisms.clade_of(taxon, self._kept))
         return np.array([self._organisms.frequency(self._counts, each) for each in weights])
 
     def __call__(self, inputs: Inputs, deviations: np.ndarray, fast: bool) -> Candidates:
-        """`deviations` are the regression's, as proteins x terms. `fast` does without embeddings."""
+        """`deviations` (proteins x terms) are the regression's. `fast` uses no embeddings."""
         organisms, size, donors = self._organisms, len(inputs), self._organisms.donors
         taxa, clade = np.unique(inputs.taxa, return_inverse=True)
         priors = np.array([*map(self._priors, taxa)])
-        regression = priors[clade, 0] + deviations
+        regression = priors[clade, :2].mean(axis=1) + deviations
 
         def ballot(queries: np.ndarray, voters: np.ndarray) -> tuple[Ballot, np.ndarray]:
             related = organisms.related(inputs.taxa, queries, voters)
             return Ballot(organisms, size, queries, organisms.carried[voters]), related
 
-        hits = inputs.hits[self._kept[inputs.hits["subject"]]].groupby("query").head(_HITS)
+        hits = inputs.hits.groupby("query").head(_HITS)
         aligned, related = ballot(hits["query"].to_numpy(), hits["subject"].to_numpy())
-        vote = aligned.shares(_hit_weights(hits))
+        vote = aligned.shares(hit_weights(hits))
         support, ballots = np.maximum(np.sqrt(vote) / 2, regression), [aligned]
         expected = vote + regression.clip(min=0) / 2
 
@@ -126,7 +74,7 @@ class Evidence:
             found = inputs.inferred_hits
             carried = organisms.where_known(donors.inferred.carried_by(found["subject"].to_numpy()))
             ballots.append(inferred := Ballot(organisms, size, found["query"].to_numpy(), carried))
-            np.maximum(support, shares := inferred.shares(_hit_weights(found)), out=support)
+            np.maximum(support, shares := inferred.shares(hit_weights(found)), out=support)
             expected += shares / 2
         if not fast:
             cosines = inputs.directions @ donors.inputs.directions.T
@@ -144,23 +92,23 @@ class Evidence:
         ballots.append(profiles := ballot(queries, voters)[0])
         np.maximum(support, profiles.shares(likeness**4), out=support)
 
-        for number, taxon in enumerate(taxa):
-            support[np.ix_(clade == number, donors.forbidden(taxon))] = 0
+        for row, taxon in zip(support, inputs.taxa, strict=True):
+            row[donors.forbidden(taxon)] = 0
         rows, terms = _best_supported(support)
         places = np.full(support.shape, -1, np.int32)
         places[rows, terms] = np.arange(len(rows))
         for each in ballots:
             each.restrict(rows, terms, places)
 
-        near, wide, overall = priors[clade[rows], :, terms].T
+        near, wide, overall, plain = priors[clade[rows], :, terms].T
         aspect, length = organisms.aspect[terms], np.array([*map(len, inputs.sequences)])
         proteins = self._counts[1].sum(axis=1)
         closest = [organisms.relatedness(taxon)[proteins >= 300].max(initial=0) for taxon in taxa]
         depth = organisms.sizes[hits["subject"]].sum(axis=1).clip(min=1)
         features = {
             **_of_hits("hit", aligned, hits, length),
-            "related_vote": aligned.share(_hit_weights(hits) * np.exp(5 * related)),
-            "focused_vote": aligned.share(_hit_weights(hits) / depth),
+            "related_vote": aligned.share(hit_weights(hits) * np.exp(5 * related)),
+            "focused_vote": aligned.share(hit_weights(hits) / depth),
             "related_identity": aligned.best(hits["identity"].to_numpy() * (0.3 + related)),
             "best_related_identity": aligned.best_of_all(
                 hits["identity"].to_numpy() * (0.3 + related)
@@ -170,6 +118,9 @@ class Evidence:
             "best_profile_likeness": profiles.best_of_all(likeness),
             "near_prior": _log(near),
             "wide_prior": _log(wide),
+            "clade_prior": _log(plain),
+            "root_clade_prior": np.sqrt(plain),
+            "root_wide_prior": np.sqrt(wide),
             "prior": _log(overall),
             "regression": np.sqrt(regression[rows, terms].clip(0, 1)),
             "deviation": np.arcsinh(deviations[rows, terms] / np.sqrt(overall + 0.002) * 4),
@@ -204,16 +155,10 @@ class Evidence:
         return queries[values > 0], nearest.ravel()[values > 0], values[values > 0]
 
 
-def _hit_weights(hits: pd.DataFrame) -> np.ndarray:
-    """Bit score x identity. A hit that may be chance counts only where there is no other."""
-    weights = hits["bitscore"] * hits["identity"]
-    return np.asarray(weights * np.where(hits["evalue"] <= SIGNIFICANT, 1, 0.05), np.float32)
-
-
 def _of_hits(
     kind: str, ballot: Ballot, hits: pd.DataFrame, length: np.ndarray
 ) -> dict[str, np.ndarray]:
-    weights, bits = _hit_weights(hits), hits["bitscore"].to_numpy(np.float32)
+    weights, bits = hit_weights(hits), hits["bitscore"].to_numpy(np.float32)
     relative = bits / hits.groupby("query")["bitscore"].transform("max").to_numpy()
     measures = {
         "identity": np.sqrt(hits["identity"].to_numpy()),

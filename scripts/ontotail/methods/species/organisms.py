@@ -1,4 +1,4 @@
-"""The donors' organisms: how closely each is related to a query's, and what their proteins carry."""
+"""The donors' organisms: how closely each is related to a query's, and their terms."""
 
 from functools import cache
 
@@ -10,6 +10,7 @@ from ontotail.donors import Donors
 
 # Nearly any protein binds another, so these alone say nothing of what it does.
 _NO_FUNCTION = ("GO:0005488", "GO:0005515")  # binding, protein binding
+_CLADE_SIZE = 1000
 _HALF_RELATED = 6  # shared ranks below "cellular organisms"
 
 
@@ -60,6 +61,11 @@ class Organisms:
         """The relatedness of each pair of query and donor. `taxa` are the queries'."""
         table = np.array([self.relatedness(taxon) for taxon in taxa])
         return np.asarray(table[queries, self.of_donor[donors]])
+
+    def clade_of(self, taxon: int, kept: np.ndarray) -> np.ndarray:
+        """A mask of the organisms in the nearest clade that has 1,000 of the `kept` donors."""
+        shared = self.shared_ranks(taxon)
+        return np.asarray(shared >= np.sort(shared[self.of_donor[kept]])[-_CLADE_SIZE:][0])
 
     def counts(self, kept: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
         """Of the `kept` donors, by organism: each term's carriers, and each aspect's proteins."""

@@ -1,17 +1,18 @@
-"""What a sequence says of its terms with no homologue: ridge regression on random features.
+"""A ridge regression for each common term, on a protein's sequence and its homologues' terms.
 
 It predicts how a protein differs from its organism's average, so it learns what proteins do, and
 not what their organism's curators record. It has a closed form, so an organism is left out exactly,
 by subtracting its part of two sums.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from ontotail.inputs import Inputs
+from ontotail.inputs import Inputs, hit_matrix
+from ontotail.methods.species.ballot import hit_weights
 from ontotail.methods.species.organisms import Organisms
 
 _AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
@@ -22,7 +23,9 @@ _HYDROPATHY = (  # Kyte and Doolittle
 _NUMBERS = np.array([_AMINO_ACIDS.find(chr(byte)) % 21 for byte in range(256)])  # 20 is any other
 _HELIX, _LEADER = 19, 35  # residues that span a membrane, and that hold a targeting signal
 
-_RANDOM_FEATURES = {False: 768, True: 256}  # with embeddings, and without
+_AXES, _HOMOLOGUES = 192, 30
+_WEAK_HIT = 15  # its bit score x identity
+_RANDOM_FEATURES = 640
 _PENALTY = 0.1  # for each protein, beside features of unit variance
 _FEWEST_CARRIERS = 25  # a rarer term is left to the donors
 _SMALLEST_ORGANISM = 30  # proteins; smaller organisms share one average
@@ -41,20 +44,39 @@ def composition(sequences: Iterable[str]) -> np.ndarray:
     return np.array(rows, np.float32).reshape(-1, 45)
 
 
-def raw_features(inputs: Inputs, fast: bool) -> np.ndarray:
-    return np.hstack([composition(inputs.sequences), *([] if fast else [inputs.directions])])
+def profile_axes(organisms: Organisms, seed: int) -> np.ndarray:
+    """Terms x the main axes of the donors' profiles, with the rarer terms weighted up."""
+    from sklearn.utils.extmath import randomized_svd  # `predict` needs no scikit-learn
+
+    carried = organisms.carried.astype(np.float32)
+    rarity = np.log((carried.shape[0] + 1) / (carried.sum(axis=0) + 0.5))
+    profiles = (carried * rarity).tocsr()
+    profiles = profiles / (np.sqrt(profiles.power(2).sum(axis=1))[:, None] + 1e-6)
+    axes = randomized_svd(profiles.tocsr(), _AXES, n_iter=3, random_state=seed)[2]
+    return np.asarray(axes.T * rarity[:, None], np.float32)
 
 
-def expansion(raw: np.ndarray, fast: bool, seed: int) -> dict[str, np.ndarray]:
-    """The scaling and the random projection that `expanded` applies."""
-    spread = raw.std(axis=0).clip(min=1e-3)
-    if not fast:  # the leading axes of the embeddings keep their greater weight
-        spread[45:] = np.sqrt(np.mean(spread[45:] ** 2))
-    shape = raw.shape[1], _RANDOM_FEATURES[fast]
-    random = np.random.default_rng(seed).standard_normal(shape, np.float32) / np.float32(
-        shape[0] ** 0.5
-    )
-    return {"mean": raw.mean(axis=0), "spread": spread, "random": random}
+def homologues_profile(inputs: Inputs, profiles: np.ndarray) -> np.ndarray:
+    """The mean of the hits' `profiles`, which shrinks to zero as the hits get weak.
+
+    So the regression learns which terms go with the homologues' terms, in any aspect.
+    """
+    hits = inputs.hits.groupby("query").head(_HOMOLOGUES)
+    weights = hit_matrix(hits, hit_weights(hits), (len(inputs), len(profiles)))
+    return np.asarray(weights @ profiles / (weights.sum(axis=1)[:, None] + _WEAK_HIT))
+
+
+def expansion(parts: Sequence[np.ndarray], seed: int) -> dict[str, np.ndarray]:
+    """The scaling and the random projection that `expanded` applies to the `parts`, side by side.
+
+    Composition is standardised. In the other parts, the leading axes keep their greater weight.
+    """
+    spreads = [part.std(axis=0) for part in parts]
+    spreads[1:] = [np.full_like(one, np.sqrt(np.mean(one**2))) for one in spreads[1:]]
+    spread = np.concatenate(spreads).clip(min=1e-3)
+    random = np.random.default_rng(seed).standard_normal((len(spread), _RANDOM_FEATURES), "f")
+    mean = np.concatenate([part.mean(axis=0) for part in parts])
+    return {"mean": mean, "spread": spread, "random": random / np.float32(len(spread) ** 0.5)}
 
 
 def expanded(

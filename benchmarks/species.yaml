@@ -1,0 +1,11 @@
+# Five organisms held out of one training, for docs/species.md. Put the files in data/.
+preset: all-species
+data:
+  sequences: data/multispecies/proteins.fasta.gz
+  annotations: data/multispecies/annotations.tsv.gz
+  ontology: data/ecoli/go-basic_2020-01-01.obo.gz
+  taxonomy: data/go_extras/lineage.tsv
+  taxon_constraints: data/go_extras/taxon_constraints_2020-01
+split:
+  test_taxa: [10090, 7227, 559292, 3702, 83333] # mouse, fly, yeast, Arabidopsis, E. coli
+  valid_taxa: [10116, 6239, 284812] # rat, worm, S. pombe
