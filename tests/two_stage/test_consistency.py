@@ -7,7 +7,8 @@ import pytest
 from scipy import sparse
 
 from ontotail.methods.two_stage.consistency import Solver
-from ontotail.methods.two_stage.correction import log_ratios, source_chances
+from ontotail.methods.two_stage.correction import log_ratios
+from ontotail.methods.two_stage.network import source_probabilities
 from ontotail.ontology import Dag
 
 
@@ -67,7 +68,7 @@ def test_out_of_time_the_answer_is_consistent_and_says_so():
 def test_the_chance_of_a_label_is_counted_where_no_child_is_on():
     dag = Dag(sparse.csr_array(np.array([[0, 0], [1, 0]], bool)))
     truth = sparse.csr_array(np.array([[1, 1]] * 3 + [[1, 0]] * 2 + [[0, 0]] * 4, bool))
-    np.testing.assert_allclose(source_chances(truth, dag), [2.5 / 7, 3.5 / 10])
+    np.testing.assert_allclose(source_probabilities(truth, dag), [2.5 / 7, 3.5 / 10])
 
 
 def test_error_rates_are_a_labels_own_where_it_has_the_data_and_shared_where_not():

@@ -36,7 +36,7 @@ def named(scores):
 
 def fitted(size, labels=LABELS):
     scores, truth, _ = simulated(size, 0, labels)
-    return LocalRates(
+    return LocalRates.fit(
         named(scores), sparse.csr_array(truth), np.array([p for p, *_ in labels]) * size
     )
 
@@ -69,7 +69,7 @@ def test_rare_labels_borrow_each_others_curve():
 def test_scores_of_one_or_two_values(values):
     truth = np.random.default_rng(0).random((4000, 3)) < 0.2
     scores = np.where(truth | (np.arange(4000)[:, None] % 4 == 0), *values[::-1]).astype("f")
-    rates = LocalRates(named(scores), sparse.csr_array(truth), np.full(3, 9))(scores)
+    rates = LocalRates.fit(named(scores), sparse.csr_array(truth), np.full(3, 9))(scores)
     for value in values:
         assert rates[scores == value].mean() == pytest.approx(
             truth[scores == value].mean(), abs=0.01

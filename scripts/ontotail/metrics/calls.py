@@ -7,14 +7,21 @@ from scipy import sparse
 
 from ontotail.metrics.bootstrap import Measure
 from ontotail.ontology import Dag
-from ontotail.scores import Scores, TiledScores
+from ontotail.scores import AnyScores
 
 RECALLS = np.arange(1, 201) / 200
 
 
-def called(scores: Scores | TiledScores, labels: int, threshold: float) -> sparse.csr_array:
+def called(scores: AnyScores, labels: int, threshold: float) -> sparse.csr_array:
     blocks = scores.by_instances(labels)
     return sparse.vstack([sparse.csr_array(block >= threshold) for _, block in blocks], "csr")
+
+
+def best_threshold(scores: AnyScores, truth: sparse.csr_array) -> float:
+    """The threshold that gives the best pooled F1. A score of 0 is never a call."""
+    thresholds, precision, recall = precision_and_recall(scores, truth)
+    f1 = np.nan_to_num(precision * recall / (precision + recall)) * (thresholds > 0)
+    return float(thresholds[f1.argmax()]) if f1.any() else 0.5
 
 
 def call_measures(
@@ -37,7 +44,7 @@ def call_measures(
 
 
 def precision_and_recall(
-    scores: Scores | TiledScores, truth: sparse.csr_array
+    scores: AnyScores, truth: sparse.csr_array
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The highest threshold that reaches each of `RECALLS`, and its precision and recall."""
     if not truth.nnz:

@@ -5,23 +5,29 @@ That equals P(label | score), which is what is fitted here: a curve through knot
 share, on held-out scores. A label with few positives keeps near the curve of labels as frequent.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
 from ontotail.methods.two_stage.shrinkage import shrunk_coefficients
-from ontotail.scores import Scores, TiledScores
+from ontotail.scores import AnyScores
 
 _MOST_KNOTS = 24
-_BINS_A_KNOT = 6
+_BINS_PER_KNOT = 6
 _LEAST_SLOPE = 0.02  # so that a label's own ranking, and its AUROC and AP, stay as they were
 
 
+@dataclass(frozen=True)
 class LocalRates:
-    def __init__(
-        self, held_out: Scores | TiledScores, truth: sparse.csr_array, train_positives: np.ndarray
-    ) -> None:
+    knots: np.ndarray  # log-odds of the score
+    curves: np.ndarray  # labels x knots: log-odds of the rate, less the least slope
+
+    @classmethod
+    def fit(cls, held_out: AnyScores, truth: sparse.csr_array, train_positives: np.ndarray) -> Self:
         labels = truth.shape[1]
         edges = _edges(held_out, truth)
         shape, by_label = (labels, len(edges) + 1), truth.tocsc()
@@ -35,27 +41,26 @@ class LocalRates:
                 sums += np.bincount(bins, x, shape[1])
         used = trials.any(axis=0)
         centres = sums[used] / trials[:, used].sum(axis=0)
-        count = min(-(-len(centres) // _BINS_A_KNOT) + 1, len(centres))
-        self._knots = centres[np.linspace(0, len(centres) - 1, count).round().astype(int)]
-        design = np.column_stack([np.interp(centres, self._knots, hat) for hat in np.eye(count)])
+        count = min(-(-len(centres) // _BINS_PER_KNOT) + 1, len(centres))
+        knots = centres[np.linspace(0, len(centres) - 1, count).round().astype(int)]
+        design = np.column_stack([np.interp(centres, knots, hat) for hat in np.eye(count)])
 
-        # A label may depart by a constant, and by a walk along the knots.
+        # A label's curve differs from the shared one by a constant, plus smooth noise.
         place = np.linspace(0, 1, count)
         covariance = 1 + np.exp(-2 * abs(place[:, None] - place))
         counts = successes[:, used], trials[:, used]
         curves = shrunk_coefficients(design, covariance, *counts, train_positives)
         p = expit(curves @ design.T)
         weights = (counts[1] * p * (1 - p)) @ design + 0.1
-        curves -= _LEAST_SLOPE * self._knots
-        self._curves = np.array(
-            [isotonic_regression(y, weights=w).x for y, w in zip(curves, weights, strict=True)]
-        )
+        curves -= _LEAST_SLOPE * knots
+        rising = [isotonic_regression(y, weights=w).x for y, w in zip(curves, weights, strict=True)]
+        return cls(knots, np.array(rising))
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         """Instances x labels."""
         odds = np.ascontiguousarray(_log_odds(scores).T)
-        for x, curve in zip(odds, self._curves, strict=True):
-            x[:] = np.interp(x, self._knots, curve) + _LEAST_SLOPE * x
+        for x, curve in zip(odds, self.curves, strict=True):
+            x[:] = np.interp(x, self.knots, curve) + _LEAST_SLOPE * x
         return np.ascontiguousarray(expit(odds).T)
 
 
@@ -63,13 +68,13 @@ def _log_odds(scores: np.ndarray) -> np.ndarray:
     return logit(scores.clip(np.float32(1e-37), np.float32(1 - 2**-24)))
 
 
-def _edges(held_out: Scores | TiledScores, truth: sparse.csr_array) -> np.ndarray:
-    """Mostly quantiles of the positives' scores: more of them, the more positives there are."""
+def _edges(held_out: AnyScores, truth: sparse.csr_array) -> np.ndarray:
+    """The bins' edges: quantiles of the positives' scores, and a few of all scores."""
     true, some = [], []
     for rows, scores in held_out.by_instances(truth.shape[1]):
         true.append(scores[truth[rows].nonzero()])
         some.append(scores.ravel()[:: scores.size // 100_000 + 1])
-    bins = _BINS_A_KNOT * int(np.clip(truth.nnz**0.25, 2, _MOST_KNOTS))
+    bins = _BINS_PER_KNOT * int(np.clip(truth.nnz**0.25, 2, _MOST_KNOTS))
     shares = (1 - np.cos(np.linspace(0, np.pi, bins))) / 2  # closer together at the ends
     edges = [
         np.quantile(values, shares[::stride], method="lower")

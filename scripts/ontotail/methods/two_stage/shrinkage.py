@@ -27,7 +27,7 @@ def shrunk_coefficients(
     members = group == np.arange(group.max() + 1)[:, None]
     typical = members @ frequency / members.sum(axis=1)
     precision = np.linalg.inv(covariance)
-    shared, _ = _posterior_mode(
+    shared, _ = posterior_mode(
         np.kron(np.column_stack([np.ones(len(typical)), typical]), design),
         np.kron(np.diag([_SHARED_SPREAD**-2, 1]), precision),
         np.zeros((1, 2 * design.shape[1])),
@@ -37,20 +37,23 @@ def shrunk_coefficients(
 
     def fitted(spread: float, rows: slice) -> tuple[np.ndarray, float]:
         counts = successes[rows], trials[rows]
-        return _posterior_mode(design, precision / spread**2, means[rows], *counts)
+        return posterior_mode(design, precision / spread**2, means[rows], *counts)
 
     some = slice(None, None, len(means) // _LABELS_TO_CHOOSE + 1)
     return fitted(max(_SPREADS, key=lambda spread: fitted(spread, some)[1]), slice(None))[0]
 
 
-def _posterior_mode(
+def posterior_mode(
     design: np.ndarray,
     precision: np.ndarray,
     means: np.ndarray,
     successes: np.ndarray,
     trials: np.ndarray,
 ) -> tuple[np.ndarray, float]:
-    """By Newton's method, for each row of counts; and Laplace's estimate of the log evidence."""
+    """Logistic regression with a normal prior, by Newton's method, for each row of counts.
+
+    Also returns Laplace's estimate of the log marginal likelihood of all the rows.
+    """
     size = design.shape[1]
     products = (design[:, :, None] * design[:, None]).reshape(len(design), -1)
 
@@ -60,7 +63,7 @@ def _posterior_mode(
         return likelihood.sum(axis=1) - (away @ precision * away).sum(axis=1) / 2
 
     x, rows = means.copy(), np.arange(len(means))
-    best, reach = log_posterior(x, rows), np.ones(len(means))
+    best, step_size = log_posterior(x, rows), np.ones(len(means))
     curvature = np.empty((len(means), size, size))
     for _ in range(200):
         p = expit(x[rows] @ design.T)
@@ -69,10 +72,10 @@ def _posterior_mode(
             -1, size, size
         ) + precision
         step = np.linalg.solve(curvature[rows], slope[..., None])[..., 0]
-        tried = x[rows] + reach[rows, None] * step
+        tried = x[rows] + step_size[rows, None] * step
         better = (value := log_posterior(tried, rows)) >= best[rows]
         x[rows[better]], best[rows[better]] = tried[better], value[better]
-        reach[rows] = np.where(better, 1, reach[rows] / 4)
+        step_size[rows] = np.where(better, 1, step_size[rows] / 4)
         if not len(rows := rows[(slope * step).sum(axis=1) > 1e-4]):
             break
     volume = np.linalg.slogdet(precision)[1] - np.linalg.slogdet(curvature)[1]

@@ -12,8 +12,9 @@ from ontotail.cli.steps.common import paths
 from ontotail.dataset import Dataset, pairs_of
 from ontotail.formats.files import read_npz
 from ontotail.formats.tables import write_tsv
+from ontotail.methods.two_stage.stage_two import StageTwo
 from ontotail.metrics.bootstrap import Measure, resample_weights
-from ontotail.metrics.calls import RECALLS, call_measures, precision_and_recall
+from ontotail.metrics.calls import RECALLS, call_measures, called, precision_and_recall
 from ontotail.metrics.evaluation import pooled_areas
 from ontotail.metrics.tables import estimates, long_form
 from ontotail.ontology import Dag
@@ -22,54 +23,56 @@ from ontotail.scores import open_scores
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     paths(parser, "dataset")
-    paths(parser, "scores", "rates", "shards", "labels", "tables", many=True)
+    paths(parser, "scores", "fitted", "rates", "marginals", "shards", "labels", "tables", many=True)
+    parser.add_argument("--output", choices=["marginals", "map"], required=True)
     parser.add_argument("--samples", type=int, required=True)
     parser.add_argument("--seed", type=int, required=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    dataset, measures = Dataset.load(args.dataset), {}
+    dataset = Dataset.load(args.dataset)
+    measures: dict[str, list[Measure]] = {}
     truth = dataset.truth[dataset.rows("test")]
     weights = resample_weights(truth.shape[0], args.samples, args.seed)
-    shards = np.array_split(args.shards, len(args.scores))
-    for scores, rates, own, labels in zip(
-        args.scores, args.rates, shards, args.labels, strict=True
-    ):
-        measures[scores.name.partition(".")[0]] = [
-            *_of_calls(dataset, list(own), labels, truth, weights),
-            *_of_ranking("scores", scores, truth, weights),
-            *_of_ranking("rates", rates, truth, weights),
+    ids = dataset.instances.index[dataset.rows("test")]
+    for number, shards in enumerate(np.array_split(args.shards, len(args.scores))):
+        ranked = {name: getattr(args, name)[number] for name in ("scores", "rates", "marginals")}
+        stage = StageTwo.load(args.fitted[number])
+        dag, size = Dag(stage.marginals.parents), len(stage.terms)
+        raw = called(open_scores(ranked["scores"]), size, stage.threshold)
+        likeliest, proven = _joined(list(shards))
+        calls = {
+            "raw": raw,
+            "propagated": dag.propagate(raw),
+            "map": likeliest,
+            "marginals": called(open_scores(ranked["marginals"]), size, stage.marginals.threshold),
+        }
+        facts = [
+            ("raw", "threshold", stage.threshold),
+            ("map", "optimal", proven.mean()),
+            ("map", "time_limit_hits", (~proven).sum()),
+            ("marginals", "threshold", stage.marginals.threshold),
+            ("marginals", "weight", stage.marginals.weight),
         ]
+        found = measures[ranked["scores"].name.partition(".")[0]] = []
+        for name, made in calls.items():
+            found += call_measures(name, made, dag, truth, weights)
+        for name, metric, value in facts:
+            counts = truth.shape[1], len(ids)
+            found.append(Measure("calls", "", name, metric, *counts, np.array([value], float)))
+        for name, path in ranked.items():
+            found += _of_ranking(name, path, truth, weights)
+        write_tsv(args.labels[number], pairs_of(calls[args.output], ids, pd.Index(stage.terms)))
     table = estimates(measures)
     for path in args.tables:
         write_tsv(path, long_form(table, path.stem))
 
 
-def _of_calls(
-    dataset: Dataset,
-    shards: Sequence[Path],
-    out: Path,
-    truth: sparse.csr_array,
-    weights: np.ndarray,
-) -> Iterator[Measure]:
+def _joined(shards: Sequence[Path]) -> tuple[sparse.csr_array, np.ndarray]:
+    """The MAP of every test instance, in order, and whether each is proven."""
     parts = [read_npz(path) for path in shards]
     rows, proven = (np.concatenate([part[name] for part in parts]) for name in ("rows", "proven"))
-    order, terms = rows.argsort(), pd.Index(parts[0]["terms"])
-    raw, best = (
-        sparse.vstack([part[name] for part in parts], "csr")[order] for name in ("raw", "map")
-    )
-    dag = Dag.from_edges(terms, dataset.edges)
-    for name, calls in (("raw", raw), ("propagated", dag.propagate(raw)), ("map", best)):
-        yield from call_measures(name, calls, dag, truth, weights)
-    for name, metric, value in (
-        ("raw", "threshold", parts[0]["threshold"]),
-        ("map", "optimal", proven.mean()),
-        ("map", "time_limit_hits", (~proven).sum()),
-    ):
-        yield Measure(
-            "calls", "", name, metric, truth.shape[1], len(rows), np.array([value], float)
-        )
-    write_tsv(out, pairs_of(best, dataset.instances.index[rows[order]], terms))
+    return sparse.vstack([part["map"] for part in parts], "csr")[rows.argsort()], proven
 
 
 def _of_ranking(

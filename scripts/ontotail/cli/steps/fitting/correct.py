@@ -1,39 +1,34 @@
-"""Stage II: make one model's calls consistent, for one shard of the test set."""
+"""Stage II's MAP: the likeliest consistent labels, for one shard of the test set."""
 
 import argparse
-import json
 import logging
 import time
 
+import numpy as np
+
 from ontotail.cli.steps.common import paths
-from ontotail.dataset import Dataset
 from ontotail.formats.files import write_npz
-from ontotail.methods.two_stage.correction import Correction
+from ontotail.methods.two_stage.stage_two import StageTwo
+from ontotail.metrics.calls import called
 from ontotail.scores import open_scores
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "dataset", "valid", "test", "calls")
-    parser.add_argument("--settings", type=json.loads, required=True)
+    paths(parser, "fitted", "test", "calls")
+    parser.add_argument("--shard", type=int, nargs=2, required=True, metavar=("NUMBER", "OF"))
+    parser.add_argument("--seconds", type=float, required=True, help="for one instance")
 
 
 def run(args: argparse.Namespace) -> None:
-    settings, dataset = args.settings, Dataset.load(args.dataset).without_test_labels()
-    limits = settings["threshold"], settings["time_limit"]
-    correction, started = Correction(dataset, open_scores(args.valid), *limits), time.perf_counter()
-    shard = slice(settings["shard"], None, settings["shards"])
-    raw = correction.calls(open_scores(args.test))[shard]
-    corrected, proven = correction(raw)
-    write_npz(
-        args.calls,
-        rows=dataset.rows("test")[shard],
-        terms=correction.terms.to_numpy(str),
-        threshold=correction.threshold,
-        raw=raw,
-        map=corrected,
-        proven=proven,
+    stage, started = StageTwo.load(args.fitted), time.perf_counter()
+    raw, (number, shards) = (
+        called(open_scores(args.test), len(stage.terms), stage.threshold),
+        args.shard,
     )
+    likeliest, proven = stage.correction(raw[number::shards], args.seconds)
+    rows = np.arange(raw.shape[0])[number::shards]
+    write_npz(args.calls, rows=rows, map=likeliest, proven=proven)
     logging.getLogger(__name__).info(
-        "threshold %.3g: %d instances in %.1f s; %d hit the time limit",
-        *(correction.threshold, len(proven), time.perf_counter() - started, (~proven).sum()),
+        "%d instances in %.1f s; %d hit the time limit",
+        *(len(rows), time.perf_counter() - started, (~proven).sum()),
     )
