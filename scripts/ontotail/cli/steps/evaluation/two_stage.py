@@ -52,7 +52,6 @@ def run(args: argparse.Namespace) -> None:
             ("map", "optimal", proven.mean()),
             ("map", "time_limit_hits", (~proven).sum()),
             ("marginals", "threshold", stage.marginals.threshold),
-            ("marginals", "weight", stage.marginals.weight),
         ]
         found = measures[ranked["scores"].name.partition(".")[0]] = []
         for name, made in calls.items():
