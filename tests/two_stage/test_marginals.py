@@ -3,18 +3,23 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.optimize import fsolve
 from scipy.special import expit, logit, softmax
 from sklearn.metrics import average_precision_score
 
+from ontotail.errors import InputError
+from ontotail.inputs import Inputs
 from ontotail.methods.two_stage import network
 from ontotail.methods.two_stage.marginals import Marginals
 from ontotail.methods.two_stage.rates import LocalRates
 from ontotail.methods.two_stage.stage_two import StageTwo
-from ontotail.ontology import Dag
+from ontotail.ontology import Dag, incidence
+from ontotail.prediction.stage_two import FILE, labels
 from ontotail.scores import Scores
+from ontotail.tasks.encoder import Block
 from support.simulated import random_dag
 
 SIZE = 8
@@ -109,3 +114,18 @@ def test_what_is_saved_gives_the_same_labels(dataset, tmp_path):
     np.testing.assert_allclose(loaded.posterior(scores[:1]), fitted.posterior(scores)[:1], 1e-5)
     ours, theirs = (stage.likeliest(scores, 10)[0].toarray() for stage in (loaded, fitted))
     assert ours.any() and (ours == theirs).all()
+
+    # A saved model may score further terms, and has no Stage II unless it was asked for.
+    terms = pd.concat([dataset.labels, dataset.labels[:1].set_axis(["rare"])])
+    block = Block(dataset.instances.iloc[rows], Inputs(rows))
+    arguments = tmp_path, terms, [(block, np.pad(scores, [(0, 0), (0, 1)]))], "protein"
+    with pytest.raises(InputError, match="has no Stage II"):
+        next(labels(*arguments))
+    fitted.save(tmp_path / FILE)
+    called = fitted.posterior(scores) >= fitted.marginals.threshold
+    for output, expected in (("marginals", called), ("map", ours)):
+        (table,) = labels(*arguments, output)
+        found = incidence(
+            table["protein"], table["term"], block.instances.index, dataset.labels.index
+        )
+        np.testing.assert_array_equal(found.toarray(), expected)
