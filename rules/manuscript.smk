@@ -59,7 +59,7 @@ rule curves:
         "../envs/metrics.yaml"
     threads: 1
     resources:
-        mem_mb=STREAMING_MEMORY if PATIENTS else EVALUATION_MEMORY,
+        mem_mb=STREAMING_MEMORY if TASK.sharded else EVALUATION_MEMORY,
         runtime=scaled(5, 0.02),
     params:
         ontotail=ontotail,

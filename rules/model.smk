@@ -12,6 +12,7 @@ _LEARNT_FROM = [kind for kind in INPUTS.kinds if not kind.startswith(("scores-",
 _FILES, _SETTINGS = {
     "protein": (
         {name: f"{{run}}/dataset/{name}" for name in TAXONOMY_FILES}
+        | {"unannotated.parquet": "results/proteins/unannotated.parquet"}
         | ({"esm": "results/inputs/esm"} if _SAVES_ESM else {}),
         {
             "labels": config["labels"],
@@ -21,6 +22,7 @@ _FILES, _SETTINGS = {
             "embeddings": "esm" if _SAVES_ESM else "own" if _EMBEDS else None,
             "residues": config["esm"]["residues"],
             "identical_donor_score": 0.95,
+            "fast": SAVED == "cross_species",
         },
     ),
     "disease": (
@@ -90,7 +92,7 @@ rule saved_model:
                 **_SETTINGS,
             }
         ),
-        code=code("model", "report/templates/card.md", *method_code()),
+        code=code("model", "report/templates/card.md", "prediction/go_subsets.txt", *method_code()),
     shell:
         r"""
         {params.ontotail} model \

@@ -8,10 +8,8 @@
 rule predictions:
     input:
         model=MODEL,
-        sequences=rules.proteome.output.sequences,
-        hits=[f"{PART}/{part}.hits.parquet" for part in PARTS],
-        scores=[f"{PART}/{part}.npz" for part in PARTS],
-        skipped=rules.proteome.output.skipped,
+        scored=[f"{PART}/{part}.scored.zip" for part in PARTS],
+        summaries=[f"{PART}/summary.json", *(f"{PART}/{part}.summary.json" for part in PARTS)],
     output:
         calls="results/predictions/{proteome}.{form}",
         summary="results/predictions/{proteome}.{form}.json",
@@ -36,15 +34,13 @@ rule predictions:
                 **{key: PREDICT[key] for key in ("min_score", "precision")},
             }
         ),
-        code=code("predictions", "report/templates/*"),
+        code=code("predictions", "report/templates/*", "prediction/go_subsets.txt"),
     shell:
         r"""
         {params.ontotail} predictions \
             --model={input.model:q} \
-            --sequences {input.sequences:q} \
-            --hits {input.hits:q} \
-            --scores {input.scores:q} \
-            --skipped {input.skipped:q} \
+            --scored {input.scored:q} \
+            --summaries {input.summaries:q} \
             --settings {params.settings:q} \
             --calls {output.calls:q} \
             --summary {output.summary:q} \

@@ -4,7 +4,6 @@
 # Out: TREE/figures/, TREE/report.html
 
 SHOWN = TABLES + TWO_STAGE_TABLES
-PATIENTS = config["data"]["events"] or config["data"]["simulated_patients"]
 FIGURE_OF = {
     "binned": "figure3_binned",
     "identity": "by_identity",
@@ -13,14 +12,14 @@ FIGURE_OF = {
 }
 DRAWN = [table for table in SHOWN if table in FIGURE_OF]
 FIGURES = ["figure1_subgraph", "figure4_frequency", "curves", "learning_curves"]
-FIGURES += [FIGURE_OF[table] for table in DRAWN] + (["figure2_timeline"] if PATIENTS else [])
+FIGURES += [FIGURE_OF[table] for table in DRAWN] + (["figure2_timeline"] if TASK.sharded else [])
 
 
 include: "manuscript.smk"
 
 
 def cohort_record(wildcards):
-    return f"{first_run(wildcards)}/dataset/shards.json" if PATIENTS else []
+    return f"{first_run(wildcards)}/dataset/shards.json" if TASK.sharded else []
 
 
 rule figures:

@@ -1,60 +1,80 @@
 """Draw why a protein gets its terms, as one self-contained page."""
 
 import argparse
+import shlex
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ontotail.cli.model_options import add_model_options, checked_model
+from ontotail.cli import model_options as shared
 from ontotail.errors import InputError
 
-_EACH = 2  # terms explained in each namespace, unless some are named
+if TYPE_CHECKING:
+    from ontotail.formats.fasta import Protein
+
+_EACH = 6  # the most calls that are explained in a namespace, unless terms are named
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
-    add_model_options(parser, "explanation.html")
-    parser.add_argument("--protein", required=True, metavar="ID", help="its id in the FASTA")
-    parser.add_argument(
-        "--term", action="append", metavar="GO:ID", help="may be repeated; default: its best calls"
-    )
+    shared.add_model_options(parser, help="a protein FASTA")
+    add = parser.add_argument
+    add("--protein", required=True, help="its id, gene or name in the FASTA")
+    add("--term", action="append", help="an id or a name; may be repeated; default: its calls")
+    add("--output", "-o", type=Path, default="explanation.html", metavar="FILE", help="a web page")
+    shared.add_threshold_options(parser)
     args = parser.parse_args(argv)
-    if args.output.suffix.lower() not in (".html", ".htm"):
-        raise InputError(args.output, "would be a web page; end its name in .html")
-    model = checked_model(args)
-
-    from ontotail.formats.fasta import accession, records
-    from ontotail.formats.files import write_text
-    from ontotail.prediction.calls import calls
-    from ontotail.prediction.explanation import Explainer
-    from ontotail.report.explanation import render
-    from ontotail.report.names import model_name
-    from ontotail.tasks.summary import Summary
-
+    model = shared.checked_model(args, {args.output: shared.format_of(args.output, ["html"])})
     if "search" not in model.manifest:
         raise InputError(
-            args.model, f"is a model of the {model.manifest['task']} task, not the protein task"
+            args.model, f"is a model of the {model.manifest['task']} task, not of proteins"
         )
-    name = accession(args.protein.lstrip(">"))
+
+    from ontotail.formats.fasta import protein_table
+    from ontotail.formats.files import write_text
+    from ontotail.prediction.explanation import Explainer
+    from ontotail.report.explanation import render
+    from ontotail.report.names import about_model
+    from ontotail.tasks.summary import Summary
+
+    caller, protein = model.caller, _find(args.input, args.protein)
     selection = model.selection(args.min_score, args.precision, ancestors=False)
-    chosen = [record for record in records(args.input, Counter()) if record[0] == name]
-    if not chosen:
-        raise InputError(args.input, f"has no protein {name}")
-    (block,) = model.blocks(dict(chosen), Summary())
-    explainer, scored, hits = (
-        Explainer(model, block),
-        model.scored_block(block, 0),
-        block.inputs.hits,
-    )
-    called = calls(scored, model.donors, selection)
-    best = called if len(called) else calls(scored, model.donors, model.selection(0, None, True))
+    places = list(map(caller.terms.place, args.term or ()))
+    (block,) = model.blocks(protein_table([protein]), Summary(), taxon=args.taxon)
+    explainer = Explainer(model, block)
+    called = explainer.calls(selection)
+    if not places:  # a protein with no call has its best term of each namespace explained
+        best = called if len(called) else explainer.calls(model.selection(0, None, True))
+        best = best[caller.terms.informative[model.terms.index.get_indexer(best["term"])]]
+        chosen = best.groupby("namespace").head(_EACH if len(called) else 1)["term"]
+        places = list(model.terms.index.get_indexer(chosen))
+    again = ["ontotail", "explain", "MODEL", args.input.name, "--protein", protein.id, "--term"]
     page = render(
-        [explainer(term) for term in args.term or best.groupby("namespace").head(_EACH)["term"]],
+        [explainer(place) for place in dict.fromkeys(places)],
         called,
         model.donors.edges,
-        protein=name,
-        length=len(chosen[0][1]),
-        hits=len(hits),
-        method=model_name(model.manifest["method"]),
-        selection=selection.describe(),
+        protein=protein,
+        hits=len(explainer.evidence.hits),
+        about=about_model(model.manifest) | {"calls": caller.describe(selection)},
+        command=shlex.join(again),
     )
     write_text(args.output, page)
     print(f"Wrote {args.output}")
+
+
+def _find(fasta: Path, wanted: str) -> "Protein":
+    """By its id; or else by its gene or its name, in any case, if only one protein has that."""
+    from ontotail.formats.fasta import accession, proteins
+
+    named, text = [], wanted.strip().lower()
+    for protein in proteins(fasta, Counter()):
+        if protein.id == accession(wanted.lstrip(">")):
+            return protein
+        if text in (protein.id.lower(), protein.gene.lower(), protein.name.lower()):
+            named.append(protein)
+    if len(named) == 1:
+        return named[0]
+    if not named:
+        raise InputError(fasta, f"has no protein {wanted}")
+    ids = ", ".join(protein.id for protein in named[:10])
+    raise InputError(fasta, f"has {len(named)} proteins called {wanted}; give one's id: {ids}")

@@ -13,6 +13,7 @@ COMMANDS = {
     "run": "run the workflow; takes Snakemake's arguments",
     "demo": "run the workflow on a bundled excerpt of the human data",
     "predict": "annotate a proteome, patients or a table with a saved model",
+    "candidates": "rank proteins for a term",
     "explain": "draw why a protein gets its terms",
     "compare": "put several runs side by side",
     "init": "write a commented config file to start from",

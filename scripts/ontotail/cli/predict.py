@@ -1,62 +1,94 @@
 """Annotate the proteins in a FASTA file, or score new patients or rows, with a saved model."""
 
 import argparse
-import datetime
-import sys
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from ontotail.cli.model_options import add_model_options, checked_model
+from ontotail.cli import model_options as shared
 from ontotail.launch.choices import FORMATS
-
-if TYPE_CHECKING:
-    from ontotail.prediction.calls import Scored
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
-    add_model_options(parser, "predictions.tsv")
-    parser.add_argument(
-        "--format", choices=FORMATS, help="default: as the output's suffix says, or else tsv"
-    )
-    parser.add_argument("--all", action="store_true", help="give the calls' ancestors too")
-    parser.add_argument("--taxon", type=int, metavar="ID", help="the NCBI taxonomy id, for a GAF")
-    add = parser.add_argument_group("for a disease model").add_argument
+    shared.add_model_options(parser, help="a protein FASTA, a table, or patients' events")
+    add = parser.add_argument
     add(
-        "--index-date",
-        type=datetime.date.fromisoformat,
-        metavar="DATE",
-        help="history ends before it",
+        "--output",
+        "-o",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="its suffix is the format; may be repeated; default: predictions.tsv",
     )
-    add("--index-dates", type=Path, metavar="FILE", help="a table of patient and date")
-    add("--date-format", metavar="LAYOUT", help="as cohort.date_format")
+    add(
+        "--format",
+        choices=[*FORMATS, "meds"],
+        help="of the one output, or of any with no known suffix",
+    )
+    shared.add_threshold_options(parser)
+    add("--all", action="store_true", help="give ancestors and uninformative terms too")
+    add("--stage-two", choices=["marginals", "map"], help="write Stage II's labels, with rates")
+    add = parser.add_argument_group("for a GAF").add_argument
+    add("--database", type=prefix, metavar="PREFIX", help="for ids whose form shows no database")
+    add("--reference", type=reference, metavar="PMID:N", help="default: the method's paper")
+    shared.add_patient_options(parser)
     args = parser.parse_args(argv)
-    model, form = checked_model(args), args.format or _format_of(args.output)
+    paths = args.output or [Path("predictions.tsv")]
+    if args.format and len(paths) == 1:
+        formats = {paths[0]: args.format}
+    else:
+        formats = {path: shared.format_of(path, FORMATS, args.format) for path in paths}
+    if len(paths) > 1 and (args.stage_two or args.format == "meds"):
+        parser.error("--stage-two and --format meds each write one file")
+    if args.stage_two and formats[paths[0]] not in ("tsv", "csv", "parquet"):
+        parser.error("--stage-two writes TSV, CSV or Parquet")
+    if args.stage_two and (args.min_score, args.precision) != (None, None):
+        parser.error("--stage-two has its own threshold")
+    model = shared.checked_model(args, formats)
 
-    from tqdm import tqdm
-
-    from ontotail.report.output import Output
+    from ontotail.formats.predictions import WRITERS
+    from ontotail.report.output import Outputs
     from ontotail.tasks.summary import Summary
 
-    output = Output(model, form, args.min_score, args.precision, args.all, args.taxon)
-    selection, summary = output.selection, Summary()
-    options = {name: vars(args)[name] for name in ("taxon", "index_dates", "date_format")}
-    options["index_date"] = args.index_date and args.index_date.isoformat()
+    summary, options, path = Summary(), shared.encoder_options(args), paths[0]
+    written: dict[Path, dict[str, Any]] = {path: {}}
+    if args.stage_two:
+        tables = model.stage_two_tables(args.input, args.stage_two, summary, **options)
+        WRITERS[formats[path]](path, tables)
+    elif args.format == "meds":
+        from ontotail.prediction.meds import predict_meds
 
-    def blocks() -> Iterator["Scored"]:
-        pause = 0.2 if sys.stderr.isatty() else 10
-        with tqdm(unit=f" {model.encoder.UNIT}", smoothing=0, mininterval=pause) as bar:
-            for scored in model.scored(args.input, selection.threshold, summary, **options):
-                bar.update(len(scored.instances))
-                yield scored
-
-    output.write(args.output, args.input.name, blocks())
-    print(f"Wrote {args.output}: {selection.describe()}.", file=sys.stderr)
-    for item, outcome, reason, count in summary.table().query("count > 0").itertuples(index=False):
-        print(f"{item} {outcome}{reason and f' ({reason})'}: {count:,}", file=sys.stderr)
-    print("; ".join(f"{what}: {n:,}" for what, n in output.counts.items()), file=sys.stderr)
+        threshold = model.selection(args.min_score, args.precision, False).threshold
+        predict_meds(model, model.blocks(args.input, summary, **options), path, threshold)
+    else:
+        chosen = args.min_score, args.precision, args.all, args.taxon, args.database, args.reference
+        outputs = Outputs(model, formats, *chosen)
+        blocks = model.scored(args.input, outputs.floor, summary, **options)
+        watched = shared.with_progress(blocks, model.encoder.UNIT, summary)
+        written = outputs.write(args.input.name, watched)
+    shared.say_counts(summary)
+    _say_written(written)
 
 
-def _format_of(path: Path) -> str:
-    named = (suffix[1:].lower() for suffix in reversed(path.suffixes[-2:]))
-    return next((name for name in named if name in FORMATS), "tsv")
+def _say_written(written: dict[Path, dict[str, Any]]) -> None:
+    """Files that hold the same calls are named together."""
+    alike: dict[str, list[str]] = {}
+    for path, counts in written.items():
+        text = f": {counts.pop('selection')}.\n  " if counts else "."
+        text += "; ".join(f"{what}: {number:,}" for what, number in counts.items())
+        alike.setdefault(text, []).append(str(path))
+    for text, paths in alike.items():
+        shared.say(f"Wrote {', '.join(paths)}{text}")
+
+
+def prefix(text: str) -> str:
+    if not re.fullmatch(r"[\w.-]+", text):
+        raise argparse.ArgumentTypeError("must be one word, such as RefSeq")
+    return text
+
+
+def reference(text: str) -> str:
+    if not re.fullmatch(r"\w+:\S+", text):
+        raise argparse.ArgumentTypeError("must be like PMID:123, DOI:10.1/abc or GO_REF:0000001")
+    return text

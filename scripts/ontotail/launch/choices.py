@@ -1,3 +1,3 @@
 """Names that both the config and the command line accept."""
 
-FORMATS = ("tsv", "csv", "parquet", "cafa", "gaf", "goatools", "topgo", "html")
+FORMATS = ("tsv", "csv", "parquet", "per-protein", "cafa", "gaf", "goatools", "topgo", "html")

@@ -1,15 +1,29 @@
-"""From scores to rows that a biologist can read: each call, with the hit that supports it."""
+"""From scores to rows that a biologist can read: each call, its precision and its evidence."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ontotail.donors import Donors
-from ontotail.inputs import hit_matrix
-from ontotail.ontology import Dag
-from ontotail.prediction.thresholds import Selection
+from ontotail.inputs import no_hits
+from ontotail.prediction.evidence import Evidence
+from ontotail.prediction.terms import Terms, entries, only
+from ontotail.prediction.thresholds import Selection, select
+
+BANDS = 20  # of the score, in each of which validation measures the precision of calls
+_CERTAIN = 0.95  # the least that an identical donor's term scores, unless the taxon rules it out
+_SAMPLE = 2000  # proteins at the start of a file, by which its distance from training is judged
+_USUAL_HIT_SHARE = 0.4  # stands in for that of the validation proteins, in a model of 0.3.0
+_LEADING = ["term", "name", "namespace", "score", "donor", "identity", "coverage", "evalue"]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -19,74 +33,149 @@ class Scored:
     instances: pd.DataFrame  # as in `Block`; the index is named for the first column of the calls
     hits: pd.DataFrame  # as in `Inputs`
     scores: sparse.csr_array  # instances x terms
+    inferred_hits: pd.DataFrame = field(default_factory=no_hits)
 
 
-def from_floor(scores: np.ndarray, floor: float) -> sparse.csr_array:
+def from_floor(scores: np.ndarray, floor: float | np.ndarray) -> sparse.csr_array:
+    """`floor` is one number, or one for each term."""
     return sparse.csr_array(np.where(scores >= np.float32(floor), scores, 0))
 
 
-def chosen(
-    ids: pd.Index, scores: sparse.csr_array, terms: pd.DataFrame, dag: Dag, selection: Selection
-) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """The calls by instance and namespace, best first, and their rows and columns in `scores`.
-
-    A root says nothing, so it is never a call.
-    """
-    passed = scores.astype(bool)
-    passed.data = (scores.data.astype(float) >= selection.threshold) & (
-        dag.depth[scores.indices] > 0
-    )
-    passed.eliminate_zeros()
-    if not selection.ancestors:
-        passed = passed > passed @ dag.parents
-    cells = scores.multiply(passed).tocoo()
-    namespace, _ = pd.factorize(terms["namespace"], sort=True)
-    order = np.lexsort((cells.col, -cells.data, namespace[cells.col], cells.row))
-    rows, columns = cells.row[order], cells.col[order]
-    table = terms[["name", "namespace"]].iloc[columns].rename_axis("term").reset_index()
-    table.insert(0, "id", ids[rows])
-    return table.assign(score=cells.data[order]), rows, columns
+def passing(scores: sparse.csr_array, terms: Terms, selection: Selection) -> np.ndarray:
+    """Whether each stored score reaches its namespace's threshold."""
+    thresholds = selection.of(terms.namespaces.categories)[terms.namespaces.codes]
+    return np.asarray(scores.data.astype(float) >= thresholds[scores.indices])
 
 
-def calls(scored: Scored, donors: Donors, selection: Selection) -> pd.DataFrame:
-    """The `donor` is the best hit that carries the term; `donors` of the protein's `hits` do."""
-    ids, hits = scored.instances.index, scored.hits.reset_index(drop=True)
-    table, rows, terms = chosen(ids, scored.scores, donors.terms, donors.dag, selection)
-    table = table.rename(columns={"id": ids.name})
-    if "sequence" not in scored.instances:
+def outranked(scores: sparse.csr_array, terms: Terms, default: Selection) -> sparse.csr_array:
+    """Marks the terms above each default call. At the same score, these are right more often."""
+    called = passing(scores, terms, default) & terms.informative[scores.indices]
+    return only(scores, called) @ terms.strict_ancestors
+
+
+def band(scores: np.ndarray) -> np.ndarray:
+    return np.minimum(scores * BANDS, BANDS - 1).astype(int)
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Makes a model's calls."""
+
+    donors: Donors
+    manifest: Mapping[str, Any]
+    distant: str = ""  # if the proteins are far from those of training, the sentence that says so
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.donors.terms, self.donors.dag)
+
+    @cached_property
+    def default(self) -> Selection:
+        return select(self.manifest)
+
+    def floor(self, *selections: Selection) -> float:
+        """The lowest score that is needed to make these calls."""
+        return min(_CERTAIN, *(selection.threshold for selection in (self.default, *selections)))
+
+    def for_proteome(self, blocks: Iterable[Scored]) -> tuple["Caller", Iterator[Scored]]:
+        """The caller that suits these proteins, and all the blocks again.
+
+        They are distant if significant hits are under half as common as in validation. Validation
+        then says nothing of their calls, so those need a donor, and no precision is quoted.
+        """
+        blocks, read, hit = iter(blocks), [], np.zeros(0, bool)
+        for scored in blocks:
+            read.append(scored)
+            if not (evidence := self.evidence(scored)):
+                break
+            if len(hit := np.append(hit, evidence.hit_counts > 0)[:_SAMPLE]) == _SAMPLE:
+                break
+        usual = self.manifest["validation"].get("hit_share", _USUAL_HIT_SHARE)
+        if not len(hit) or hit.mean() >= usual / 2:
+            return self, chain(read, blocks)
+        distant = (
+            f"{'Of the first' if len(hit) == _SAMPLE else 'Of'} {len(hit):,} proteins, "
+            f"{hit.sum():,} had a significant hit among the annotated ones. They are far from what "
+            "this model learnt, so its precision on validation does not hold for them. Unless a "
+            "minimum score is set, a term is called only if such a hit carries it."
+        )
+        _log.warning("%s", distant)
+        return replace(self, distant=distant), chain(read, blocks)
+
+    def describe(self, selection: Selection) -> str:
+        # A model of 0.3.0 counted uninformative calls in its precision.
+        other_calls = "precision" not in self.manifest and not selection.ancestors
+        other_calls &= bool((self.terms.informative != self.terms.below_root).any())
+        if self.distant or other_calls:
+            selection = replace(selection, precision=None)
+        return selection.describe()
+
+    def evidence(self, scored: Scored) -> Evidence | None:
+        """Only proteins have any."""
+        if "sequence" not in scored.instances:
+            return None
+        return Evidence(scored.instances, scored.hits, scored.inferred_hits, self.donors)
+
+    def calls(
+        self, scored: Scored, selection: Selection, evidence: Evidence | None
+    ) -> pd.DataFrame:
+        """By instance and namespace, best first. With no `evidence`, those columns are left out."""
+        scores, terms = scored.scores, self.terms
+        passed = only(scores, passing(scores, terms, selection))
+        if evidence and not selection.by_score:
+            passed += only(scores, scores.data >= np.float32(_CERTAIN)) * evidence.certain
+        if evidence and (selection.gaf or (self.distant and not selection.by_score)):
+            passed = passed * (evidence.donor_counts > 0)
+        allowed = terms.below_root if selection.ancestors else terms.informative
+        passed = only(passed, (terms.publishable if selection.gaf else allowed)[passed.indices])
+        cells = (scores * (passed if selection.ancestors else terms.most_specific(passed))).tocoo()
+        order = np.lexsort((cells.col, -cells.data, terms.namespaces.codes[cells.col], cells.row))
+        return self.table(scored, cells.row[order], cells.col[order], cells.data[order], evidence)
+
+    def table(
+        self,
+        scored: Scored,
+        rows: np.ndarray,
+        columns: np.ndarray,
+        scores: np.ndarray,
+        evidence: Evidence | None,
+    ) -> pd.DataFrame:
+        """A row for each of these cells of the block's scores."""
+        ids, terms = scored.instances.index, self.terms
+        table = terms.table[["name", "namespace"]].iloc[columns].rename_axis("term").reset_index()
+        table = table.assign(
+            score=scores,
+            precision=self._precision(scored, rows, columns, scores, evidence),
+            information_content=terms.information[columns].round(2),
+        )
+        if evidence:
+            own = self.donors.instances.index.get_indexer(ids)[rows]
+            known = (own >= 0) & entries(self.donors.carried, own.clip(0), columns)
+            table["status"] = pd.Series(np.where(known, "known", "new"), dtype=str)
+            table = table.join(evidence.of_calls(rows, columns))
+            first = [*_LEADING, "donors", "hits"]
+            table = table[[*first, *table.columns.drop(first)]]
+        table.insert(0, ids.name, ids[rows])
         return table.drop(columns="namespace") if ids.name == "patient" else table
-    best, support = _support(hits, donors.carried, rows, terms, len(ids))
-    described = describe_hits(hits, scored.instances["sequence"], donors).reindex(best)
-    return table.assign(
-        **{name: described[name].array for name in ("donor", "identity", "coverage", "evalue")},
-        donors=support,
-        hits=np.bincount(hits["query"], minlength=len(ids))[rows],
-    )
 
-
-def describe_hits(hits: pd.DataFrame, sequences: pd.Series, donors: Donors) -> pd.DataFrame:
-    """With identity over the alignment, and the share of the query that it covers."""
-    length = sequences.str.len().to_numpy()[hits["query"]]
-    return hits.assign(
-        donor=donors.instances.index[hits["subject"]],
-        identity=(hits["identical"] / hits["length"]).round(3),
-        coverage=((hits["query_end"] - hits["query_start"] + 1) / length).round(3),
-    )
-
-
-def _support(
-    hits: pd.DataFrame, carried: sparse.csr_array, rows: np.ndarray, terms: np.ndarray, size: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each call, the place of the first hit that carries its term (or -1), and their number."""
-    if not len(rows):
-        return rows, rows
-    found = hit_matrix(hits, np.ones(len(hits), np.int32), (size, carried.shape[0]))
-    support = (found @ carried).sorted_indices()[rows, terms]
-    # Most calls are settled by the first hit or two, so the rest are tried only for the others.
-    best, pending = np.full(len(rows), -1), np.flatnonzero(support)
-    place, subject = np.searchsorted(hits["query"], rows[pending]), hits["subject"].to_numpy()
-    while len(pending):
-        carries = carried[subject[place], terms[pending]]
-        best[pending[carries]] = place[carries]
-        pending, place = pending[~carries], place[~carries] + 1
-    return best, support
+    def _precision(
+        self,
+        scored: Scored,
+        rows: np.ndarray,
+        columns: np.ndarray,
+        scores: np.ndarray,
+        evidence: Evidence | None,
+    ) -> np.ndarray:
+        """The share of validation calls like each of these that were right: see validation.py."""
+        precision, terms = np.full(len(rows), np.nan), self.terms
+        if "precision" in self.manifest and not self.distant:
+            measured = [self.manifest["precision"][name] for name in terms.namespaces.categories]
+            donor = entries(evidence.donor_counts, rows, columns) > 0 if evidence else 0 * rows
+            general = entries(outranked(scored.scores, terms, self.default), rows, columns)
+            namespace = terms.namespaces.codes[columns]
+            precision = np.array(measured)[namespace, 1 * donor, 1 * general, band(scores)]
+        if evidence:
+            precision[
+                entries(evidence.certain, rows, columns) & (scores >= np.float32(_CERTAIN))
+            ] = 1
+        return precision

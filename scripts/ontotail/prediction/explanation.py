@@ -7,11 +7,11 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from ontotail.errors import OntotailError
 from ontotail.methods.neural.cnn import OnSequences
 from ontotail.methods.neural.sequence_cnn import WINDOW, tokenize
-from ontotail.prediction.calls import describe_hits
+from ontotail.prediction.evidence import Evidence
 from ontotail.prediction.model import Model
+from ontotail.prediction.thresholds import Selection
 from ontotail.tasks.encoder import Block
 
 _WINDOWS = 8
@@ -22,7 +22,7 @@ _TYPICAL = 128  # donors, whose mean response to each filter is the baseline
 class Explanation:
     term: str
     ancestors: pd.DataFrame  # with the term, by id: name, namespace, score, conditional
-    donors: pd.DataFrame  # the hits that carry it, best first
+    donors: pd.DataFrame  # the significant hits that carry it, best first
     windows: pd.DataFrame | None  # start, end, residues, effect; for the CNN
 
 
@@ -31,25 +31,34 @@ class Explainer:
 
     def __init__(self, model: Model, block: Block) -> None:
         self._predictor, self._donors, self._inputs = model.predictor, model.donors, block.inputs
-        self._sequences, hits = block.instances["sequence"], block.inputs.hits
-        self.hits = describe_hits(hits, self._sequences, self._donors)
-        self.hits["rank"] = range(1, len(hits) + 1)
-        self.scores = next(model.score(block))[1][0]
+        self._sequences, self._caller = block.instances["sequence"], model.caller
+        self._scored = model.scored_block(block, 0)
+        self.scores = self._scored.scores.toarray()[0]
+        inputs = block.inputs
+        self.evidence = Evidence(block.instances, inputs.hits, inputs.inferred_hits, model.donors)
 
-    def __call__(self, term: str) -> Explanation:
+    def calls(self, selection: Selection) -> pd.DataFrame:
+        return self._caller.calls(self._scored, selection, self.evidence)
+
+    def __call__(self, place: int) -> Explanation:
+        """Of the term in this `place` among the model's."""
         donors, cnn = self._donors, self._predictor
-        place = term_place(donors.terms.index, term)
         above = donors.dag.ancestors[[place]].indices
+        # In general, a term's score is given as a share of its least likely parent's.
+        parents = (self.scores[row.indices].min(initial=1) for row in donors.dag.parents[above])
+        least = np.fromiter(parents, float).clip(min=1e-30)
+        conditional, windows = np.minimum(self.scores[above] / least, 1), None
         if isinstance(cnn, OnSequences) and cnn.name == "bayesian" and place < cnn.width:
-            conditional, windows = self._from_cnn(cnn, above)
-        else:  # all of a term's parents are at most as likely as the least likely one
-            parents = (self.scores[row.indices].min(initial=1) for row in donors.dag.parents[above])
-            conditional, windows = self.scores[above] / np.fromiter(parents, float), None
+            sigmoids, found = self._from_cnn(cnn, above)
+            # They do not explain a score that an identical donor or the taxon has set.
+            if np.isclose(sigmoids.prod(), self.scores[place], rtol=0.01):
+                conditional, windows = sigmoids, found
         ancestors = donors.terms.iloc[above].assign(
             score=self.scores[above], conditional=conditional
         )
-        carries = donors.carried[:, [place]].toarray()[self.hits["subject"], 0]
-        return Explanation(donors.terms.index[place], ancestors, self.hits[carries], windows)
+        hits = self.evidence.hits.assign(rank=lambda hits: range(1, len(hits) + 1))
+        carries = self.evidence.carried[:, [place]].toarray()[hits["subject"], 0]
+        return Explanation(donors.terms.index[place], ancestors, hits[carries], windows)
 
     def _from_cnn(self, cnn: OnSequences, above: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
         """The sigmoids of the labels `above`, and the windows that most raise their product.
@@ -82,10 +91,3 @@ class Explainer:
 def _responses(encoder: torch.nn.Module, tokens: np.ndarray) -> tuple[Tensor, Tensor]:
     pooled, starts = encoder.best_windows(tokens)  # type: ignore[operator]
     return pooled.relu(), starts
-
-
-def term_place(terms: pd.Index, term: str) -> int:
-    matches = np.flatnonzero(terms.str.upper() == term.strip().upper())
-    if not len(matches):
-        raise OntotailError(f"the model does not score {term}; its terms are in terms.parquet")
-    return int(matches[0])

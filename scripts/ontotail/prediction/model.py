@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,8 @@ from scipy import sparse
 from ontotail.donors import Donors
 from ontotail.methods.predictor import Predictor, load_predictor
 from ontotail.methods.registry import BY_TASK
-from ontotail.prediction.calls import Scored, calls, from_floor
+from ontotail.prediction.calls import Caller, Scored, from_floor
+from ontotail.prediction.candidates import candidates
 from ontotail.prediction.locating import model_folder
 from ontotail.prediction.manifest import FORMAT, read_manifest
 from ontotail.prediction.migration import migrate
@@ -63,6 +64,10 @@ class Model:
         folder = self.folder / "predictors"
         return load_predictor(folder, name, methods, self.donors, self.options.device)
 
+    @cached_property
+    def caller(self) -> Caller:
+        return Caller(self.donors, self.manifest)
+
     @property
     def terms(self) -> pd.DataFrame:
         """The terms that it scores, by id."""
@@ -78,13 +83,45 @@ class Model:
     ) -> pd.DataFrame:
         """The table of `ontotail predict`. `attrs["uncalled"]` lists the ids with no row."""
         selection, tables, uncalled = self.selection(min_score, precision, ancestors), [], []
-        for scored in self.scored(source, selection.threshold, Summary(), **options):
-            tables.append(calls(scored, self.donors, selection))
+        blocks = self.scored(source, self.caller.floor(selection), Summary(), **options)
+        caller, blocks = self.caller.for_proteome(blocks)
+        for scored in blocks:
+            tables.append(caller.calls(scored, selection, caller.evidence(scored)))
             ids = scored.instances.index
             uncalled += list(ids[~ids.isin(tables[-1].iloc[:, 0])])
         table = pd.concat(tables, ignore_index=True)
-        table.attrs = {"threshold": selection.threshold, "uncalled": uncalled}
+        table.attrs = {
+            "threshold": selection.threshold,
+            "thresholds": selection.thresholds,
+            "uncalled": uncalled,
+            "distant": bool(caller.distant),
+        }
         return table
+
+    def candidates(
+        self,
+        terms: str | Sequence[str],
+        source: Any = None,
+        top: int = 50,
+        only_new: bool = False,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """The table of `ontotail candidates`. With no `source`, it ranks the training organism."""
+        return candidates(self, terms, source, top, only_new, Summary(), **options)
+
+    def stage_two(self, source: Any, output: str = "marginals", **options: Any) -> pd.DataFrame:
+        """Stage II's labels, with their local precision rates. `output` is marginals or map."""
+        tables = self.stage_two_tables(source, output, Summary(), **options)
+        return pd.concat(tables, ignore_index=True)
+
+    def stage_two_tables(
+        self, source: Any, output: str, summary: Summary, **options: Any
+    ) -> Iterator[pd.DataFrame]:
+        from ontotail.prediction.stage_two import labels  # it loads numba
+
+        blocks = self.blocks(source, summary, **options)
+        scored = (part for block in blocks for part in self.score(block))
+        return labels(self.folder, self.donors.terms, scored, self.encoder.ID_COLUMN, output)
 
     def scores(self, source: Any, **options: Any) -> pd.DataFrame:
         """Every score: instances x terms."""
@@ -97,7 +134,7 @@ class Model:
     def selection(
         self, min_score: float | None, precision: float | None, ancestors: bool
     ) -> Selection:
-        return select(self.manifest["thresholds"], min_score, precision, ancestors)
+        return select(self.manifest, min_score, precision, ancestors)
 
     def blocks(self, source: Any, summary: Summary, **options: Any) -> Iterator[Block]:
         return self.encoder.blocks(source, replace(self.options, **options), summary)
@@ -120,10 +157,11 @@ class Model:
             self.scored_block(block, floor) for block in self.blocks(source, summary, **options)
         )
 
-    def scored_block(self, block: Block, floor: float) -> Scored:
+    def scored_block(self, block: Block, floor: float | np.ndarray) -> Scored:
         parts = [from_floor(scores, floor) for _, scores in self.score(block)]
         instances = block.instances.rename_axis(self.encoder.ID_COLUMN)
-        return Scored(instances, block.inputs.hits, sparse.vstack(parts, format="csr"))
+        scores = sparse.vstack(parts, format="csr")
+        return Scored(instances, block.inputs.hits, scores, block.inputs.inferred_hits)
 
 
 class TableModel(Model):

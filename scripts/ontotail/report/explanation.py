@@ -26,11 +26,12 @@ def render(
         }
         for shown in explanations
     ]
-    rows = calls.fillna({"donor": ""}).to_dict("records")
+    rows = calls.astype(object).where(calls.notna(), None).to_dict("records")
     return TEMPLATES.get_template("explanation.html").render(sections=sections, calls=rows, **about)
 
 
 def _graph(shown: Explanation, edges: pd.DataFrame) -> str:
+    """The term's ancestors, as an SVG image in base 64."""
     terms = shown.ancestors
     steps = terms["conditional"].map("× {:.2f}".format) + terms["score"].map(" → {:.2f}".format)
     image = io.BytesIO()

@@ -1,9 +1,11 @@
 """The templates of the pages. Every value is escaped."""
 
-import re
 from pathlib import Path
 
 import jinja2
+
+from ontotail.report.links import LINKS, address
+from ontotail.report.names import release_name
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -14,5 +16,6 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters["count"] = "{:,}".format
-TEMPLATES.filters["release"] = lambda text: re.sub(r"^.*releases/", "", text or "not stated")
+TEMPLATES.filters["release"] = release_name
+TEMPLATES.globals |= {"address": address, "links": list(LINKS.items())}
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

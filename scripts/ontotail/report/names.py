@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ontotail.launch.code import VERSION
 from ontotail.methods.registry import BY_TASK
 
 METRIC_NAMES = {
@@ -29,6 +30,7 @@ STAGE_NAMES = {
     "raw": "Raw calls",
     "propagated": "Propagated upwards",
     "map": "MAP (Stage II)",
+    "marginals": "Marginals (Stage II)",
     "scores": "Scores",
     "rates": "Local precision rates",
 }
@@ -55,6 +57,9 @@ DESCRIPTIONS = {
     "profile_vote": "a vote of the training instances whose predicted terms are most alike",
     "forest": "weights the training instances by how often a random forest puts them in one leaf",
     "logistic": "one logistic regression for each code",
+    "clade_vote": "0.6 × the identity vote + 0.4 × the term's frequency in the organism's clade",
+    "cross_species": "homologues' votes weighted by relatedness, clade priors and a protein "
+    "language model, combined by a model that was fitted on held-out organisms",
     "boosting": "gradient-boosted trees (LightGBM)",
     "ensemble": "a model, fitted on validation data, that weighs several methods' evidence for "
     "each term",
@@ -105,6 +110,21 @@ class Names:
 
 def model_name(model: str) -> str:
     return next((known[model].title for known in BY_TASK.values() if model in known), model)
+
+
+def about_model(manifest: Mapping[str, Any]) -> dict[str, str]:
+    """What each page and GAF says of where its calls came from."""
+    trained = f"trained by ontotail {manifest['version']}, checksum {manifest['sha256'][:12]}"
+    return {
+        "version": VERSION,
+        "model": f"{model_name(manifest['method'])} ({trained})",
+        "ontology": release_name(manifest["inputs"].get("ontology", {}).get("release")),
+    }
+
+
+def release_name(release: str | None) -> str:
+    """GO writes its date as `releases/2019-01-27`."""
+    return (release or "not stated").rpartition("releases/")[2]
 
 
 def task_words(config: Mapping[str, Any]) -> TaskWords:

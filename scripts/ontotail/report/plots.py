@@ -122,20 +122,24 @@ def reliability(table: pd.DataFrame, names: Names) -> Figure:
 
 
 def precision_recall(table: pd.DataFrame, names: Names) -> Figure:
-    """One panel a model: all pairs ranked by its scores, and by their local precision rates."""
+    """One panel a model: all pairs ranked by score, by local precision rate and by marginal."""
     models = table["model"].unique()
     rows, columns = -(-len(models) // 3), min(len(models), 3)
     figure = Figure(figsize=(7.2, 0.4 + 2.5 * rows), layout="constrained")
     for number, model in enumerate(models):
         axes = figure.add_subplot(rows, columns, number + 1, box_aspect=0.9)
-        for stage, colour, dashes in (("rates", RED, "-"), ("scores", BLUE, "--")):
+        for stage, colour, dashes in (
+            ("marginals", RED, "-"),
+            ("rates", GREY, ":"),
+            ("scores", BLUE, "--"),
+        ):
             curve = table[(table["model"] == model) & (table["metric"] == stage)]
             recall = curve["bin"].astype(float)
             axes.plot(recall, curve["value"], dashes, color=colour, label=STAGE_NAMES[stage])
         axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
         axes.set_title(names(model), fontsize=8)
         axes.set_ylabel("" if number % 3 else "Precision, all pairs pooled")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
 
@@ -151,7 +155,7 @@ def curves(table: pd.DataFrame, names: Names) -> Figure:
             style = styles[str(model)] | {"drawstyle": "steps-pre", "markevery": 0.15}
             axes.plot("recall", "precision", data=curve, **style)
         axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
-        axes.set_title(str(title).replace("_", " ").capitalize(), fontsize=8)
+        axes.set_title(title[0].upper() + title[1:].replace("_", " "), fontsize=8)
         axes.set_ylabel("" if number % 3 else "Precision")
     keys = [Line2D([], [], **style) for style in styles.values()]
     figure.legend(handles=keys, loc="outside upper center", ncols=4)

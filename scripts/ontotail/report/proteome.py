@@ -4,32 +4,52 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ontotail.formats.files import replacing
+from ontotail.prediction.terms import Terms
 from ontotail.report.html import TEMPLATES
+
+_NUMBERS = {"score": 3, "precision": 2, "identity": 3, "coverage": 3}  # with their decimals
 
 
 def write_page(
-    path: Path, blocks: Iterable[tuple[pd.Index, pd.DataFrame]], about: dict[str, str]
+    path: Path, blocks: Iterable[tuple[pd.DataFrame, pd.DataFrame]], terms: Terms, **about: Any
 ) -> None:
-    """`blocks` are proteins with their calls. They are written as they come."""
-    terms: dict[tuple[str, str, str], int] = {}
+    """`blocks` are proteins' names with their calls. They are written as they come."""
+    called = np.zeros(len(terms.table), bool)
+    donors: dict[tuple[str, ...], int] = {}
 
     def packed() -> Iterator[dict[str, Any]]:
         for proteins, calls in blocks:
-            named = zip(calls["term"], calls["name"], calls["namespace"], strict=True)
+            places = terms.table.index.get_indexer(pd.Index(calls["term"]))
+            called[places] = True
+            named = calls[["donor", "donor_gene", "donor_name"]].fillna("").to_numpy().tolist()
             yield {
-                "proteins": list(proteins),
-                "protein": proteins.get_indexer(pd.Index(calls["protein"])).tolist(),
-                "term": [terms.setdefault(term, len(terms)) for term in named],
-                "donor": calls["donor"].fillna("").tolist(),
+                "proteins": proteins.reset_index().to_numpy().tolist(),
+                "protein": proteins.index.get_indexer(pd.Index(calls["protein"])).tolist(),
+                "term": places.tolist(),
+                "donor": [donors.setdefault(tuple(donor), len(donors)) for donor in named],
+                "known": (1 * (calls["status"] == "known")).tolist(),
+                "evalue": [float(f"{value:.2g}") for value in calls["evalue"].fillna(-1)],
                 **{
-                    name: calls[name].astype(float).fillna(0).round(3).tolist()
-                    for name in ("score", "identity", "coverage")
+                    name: calls[name].astype(float).round(decimals).fillna(-1).tolist()
+                    for name, decimals in _NUMBERS.items()
                 },
             }
 
-    page = TEMPLATES.get_template("proteome.html").stream(blocks=packed(), terms=terms, **about)
+    def described() -> dict[int, list[Any]]:
+        """The called terms and all above them, by place. It is called after the last block."""
+        places = np.flatnonzero(terms.dag.descendants @ called)
+        named = terms.table[["name", "namespace"]].iloc[places].reset_index().to_numpy().tolist()
+        parents = terms.dag.parents[places].tolil().rows
+        return {
+            int(place): [*names, round(terms.information[place], 2), int(terms.slim[place]), above]
+            for place, names, above in zip(places, named, parents, strict=True)
+        }
+
+    template = TEMPLATES.get_template("proteome.html")
+    page = template.stream(blocks=packed(), terms=described, donors=donors, **about)
     with replacing(path) as scratch:
         page.dump(str(scratch), encoding="utf-8")

@@ -24,7 +24,8 @@ _STAGES = {
     "Correcting the calls of {model}": ("correct", "rates"),
     "Saving the model": ("saved_model", "model_archive"),
     "Annotating": ("proteome", "score", "predictions"),
-    "Writing the report": ("figures", "typeset", "provenance", "page", "split_files"),
+    "Writing the report": ("figures", "typeset", "provenance", "page"),
+    "Writing the split as FASTA": ("split_files",),
 }
 _STAGE_OF = {rule: stage for stage, rules in _STAGES.items() for rule in rules}
 # The two ways in which an entry of a job's log starts. Other lines continue the entry before.
@@ -48,6 +49,12 @@ class Job:
         stage = stage.format(model=self.wildcards.get("model", ""))
         return f"{stage}, seed {seed[1]}" if seed and "model" in self.wildcards else stage
 
+    @property
+    def _reads_inputs(self) -> bool:
+        """A refit builds the data set a second time, which is no news."""
+        refit = self.wildcards.get("run", "").endswith("refit")
+        return self.rule in (*_READERS, "dataset", "cohort", "featurise") and not refit
+
     def news(self) -> list[str]:
         """The warnings that it has logged since the last call, and what it says of its inputs."""
         shown = []
@@ -60,16 +67,14 @@ class Job:
                     shown.append(entry.removeprefix("ontotail: ").rstrip())
                 elif not entry.startswith("ontotail: "):
                     self.latest = entry.partition("\n")[0]
-                    shown += (
-                        [entry.rstrip()] if self.rule in (*_READERS, "dataset", "cohort") else []
-                    )
+                    shown += [entry.rstrip()] if self._reads_inputs else []
         return shown
 
     def data_set(self) -> list[str]:
         """The size of each part of the split and of the vocabulary, if it has built a data set."""
         lines = []
         for path in self.outputs:
-            if path.parts[-2:] == ("dataset", "summary.tsv"):
+            if path.parts[-2:] == ("dataset", "summary.tsv") and self._reads_inputs:
                 with path.open(encoding="utf-8") as file:
                     kept = [row for row in csv.reader(file, delimiter="\t") if row[1] == "kept"]
                 sizes = [

@@ -9,10 +9,13 @@ from urllib.parse import urlsplit
 from ontotail.cli.steps.common import aligner_version, paths
 from ontotail.dataset import Dataset
 from ontotail.formats.files import read_json, write_json, write_text
+from ontotail.formats.tables import write_parquet
 from ontotail.methods.predictor import load_predictor
 from ontotail.methods.registry import BY_TASK, input_kinds
-from ontotail.prediction.export import all_as_donors, validation
+from ontotail.prediction.candidates import TERM_AP
+from ontotail.prediction.export import all_as_donors
 from ontotail.prediction.manifest import sealed
+from ontotail.prediction.validation import validation
 from ontotail.report import card
 from ontotail.scores import open_scores
 from ontotail.tasks.encoder import encoder_class
@@ -33,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     """`evaluated` is the run of the validation `scores`, and `trained` that of the predictors."""
     manifest, folder = args.settings, args.folder
     name, methods = manifest["method"], BY_TASK[manifest["task"]]
-    kinds = input_kinds([name], methods)
+    kinds, aligned = input_kinds([name], methods), ["hits"] if args.aligner else []
     trained = Dataset.load(args.trained / "dataset", kinds, args.inferred)
     if manifest["trained_on_valid"]:
         trained = trained.training_on("valid")
@@ -48,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
         predictor.adopt_donors()
         predictor.save(folder / "predictors")
         needed |= {*predictor.DONOR_DATA}
-    encoder_class(manifest["task"]).shareable(donors, needed).save(folder, needed)
+    encoder_class(manifest["task"]).shareable(donors, needed).save(folder, {*needed, *aligned})
     for target, source in args.files.items():
         if Path(source).is_dir():
             shutil.copytree(source, folder / target, ignore=shutil.ignore_patterns(".*"))
@@ -74,7 +77,10 @@ def run(args: argparse.Namespace) -> None:
         for path in args.inputs
         for record in [read_json(path)]
     }
-    evaluated = Dataset.load(args.evaluated / "dataset", ["hits"] if args.aligner else [])
-    manifest |= validation(evaluated.without_test_labels(), open_scores(args.scores))
+    searches = [*aligned, *{"inferred_hits"}.intersection(kinds)]
+    evaluated = Dataset.load(args.evaluated / "dataset", searches, args.inferred)
+    measured, of_terms = validation(evaluated.without_test_labels(), open_scores(args.scores))
+    manifest |= measured
+    write_parquet(folder / TERM_AP, of_terms.dropna())
     write_json(folder / "model.json", sealed(folder, manifest))
     write_text(folder / "README.md", card.render(manifest))

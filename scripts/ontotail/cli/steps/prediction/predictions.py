@@ -3,33 +3,26 @@
 import argparse
 import json
 
-import pandas as pd
-from scipy import sparse
-
 from ontotail.cli.steps.common import paths
 from ontotail.formats.files import read_json, write_json
-from ontotail.prediction.calls import Scored
 from ontotail.prediction.model import Model
-from ontotail.report.output import Output
+from ontotail.prediction.scored_files import read_scored
+from ontotail.report.output import Outputs
+from ontotail.tasks.summary import Summary
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "model", "skipped", "calls", "summary")
-    paths(parser, "sequences", "hits", "scores", many=True)
-    parser.add_argument("--settings", type=json.loads, required=True, help="name, and `Output`'s")
+    paths(parser, "model", "calls", "summary")
+    paths(parser, "scored", "summaries", many=True)
+    parser.add_argument("--settings", type=json.loads, required=True, help="those of `predict`")
 
 
 def run(args: argparse.Namespace) -> None:
-    name = args.settings.pop("name")
-    output = Output(Model(args.model), **args.settings)
-    shards = (
-        Scored(
-            pd.read_parquet(sequences).rename_axis("protein"),
-            pd.read_parquet(hits),
-            sparse.load_npz(scores),
-        )
-        for sequences, hits, scores in zip(args.sequences, args.hits, args.scores, strict=True)
-    )
-    output.write(args.calls, name, shards)
-    skipped = {"records skipped": read_json(args.skipped)}
-    write_json(args.summary, {"selection": output.selection.describe(), **output.counts, **skipped})
+    name, form = args.settings.pop("name"), args.settings.pop("format")
+    outputs = Outputs(Model(args.model), {args.calls: form}, **args.settings)
+    written = outputs.write(name, read_scored(args.scored))[args.calls]
+    counted = Summary([row for path in args.summaries for row in read_json(path)]).table()
+    counted = counted[counted["count"] > 0]
+    records = counted.query("item == 'records' and outcome == 'dropped'")
+    written["records skipped"] = records.set_index("reason")["count"].to_dict()
+    write_json(args.summary, written | {"summary": counted.to_dict("records")})

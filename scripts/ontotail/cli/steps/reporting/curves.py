@@ -7,7 +7,7 @@ import pandas as pd
 from ontotail.cli.steps.common import paths
 from ontotail.dataset import Dataset
 from ontotail.formats.tables import write_tsv
-from ontotail.metrics.curves import pooled_curves
+from ontotail.metrics.curves import curves
 from ontotail.scores import open_scores
 
 
@@ -18,8 +18,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     dataset = Dataset.load(args.dataset)
-    curves = {
-        path.name.removesuffix(".test.npz"): pd.concat(pooled_curves(dataset, open_scores(path)))
+    points = {
+        path.name.removesuffix(".test.npz"): curves(dataset, open_scores(path))
         for path in args.scores
     }
-    write_tsv(args.curves, pd.concat(curves, names=["model"]).reset_index(level=0))
+    write_tsv(args.curves, pd.concat(points, names=["model"]).reset_index(level=0))
