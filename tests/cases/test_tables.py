@@ -10,6 +10,7 @@ import pytest
 from ontotail.errors import OntotailError
 from ontotail.formats.features import Features, read_features
 from ontotail.formats.ontologies import read_ontology
+from ontotail.tasks.splits import split_by_person
 from ontotail.tasks.summary import Summary
 from ontotail.tasks.table.encoding import Encoding
 from ontotail.tasks.table.sources import from_tables
@@ -153,6 +154,15 @@ def test_labels_and_ids_under_any_spelling(table):
     fair = {"weight": [70.5, 80, 60, 90], "lipid": ids, "smoker": flags, "site_id": flags}
     frame = pd.DataFrame({"id": ["S1", "S2", "S3", "S4"], **leaks, **fair})
     assert table(frame.to_csv(index=False)).features.names == list(fair)
+
+
+def test_a_persons_rows_stay_in_one_split(table):
+    rows = pd.DataFrame({"id": [f"S{n}" for n in range(30)], "Patient ID": np.arange(30) // 6})
+    read = table(rows.assign(x=0.5).to_csv(index=False), rows[["id"]].assign(y="HP:2").to_csv())
+    split = split_by_person(read.people, 0, 0.1, 0.1)[rows["id"]]
+    assert split.groupby(rows["Patient ID"].array).nunique().max() == 1
+    assert split.value_counts().to_dict() == {"train": 18, "valid": 6, "test": 6}
+    assert table().people is None
 
 
 def test_marks_between_thousands(write):

@@ -27,6 +27,13 @@ def random_split(ids: pd.Index, seed: int, valid: float, test: float) -> pd.Seri
     return pd.Series(np.repeat(SPLITS, sizes), index=ids[_shuffled(ids, seed)]).reindex(ids)
 
 
+def split_by_person(people: pd.Series, seed: int, valid: float, test: float) -> pd.Series:
+    """A random split of three or more people, each with all of their rows."""
+    distinct = pd.Index(people.unique())
+    shares = (max(share, 1 / len(distinct)) for share in (valid, test))
+    return people.map(random_split(distinct, seed, *shares)).rename(None)
+
+
 def temporal_split(later: pd.Series, seed: int, valid: float, test: float) -> pd.Series:
     """Train on the instances that are not `later`, and share the rest in the ratio valid : test."""
     new = later.index[later]

@@ -12,11 +12,13 @@ from ontotail.cli.steps.common import paths, software
 from ontotail.formats.files import write_json
 from ontotail.formats.tables import write_tsv
 from ontotail.tasks.labelling import label_instances
-from ontotail.tasks.splits import SPLITS, file_split, random_split
+from ontotail.tasks.splits import SPLITS, file_split, random_split, split_by_person
 from ontotail.tasks.summary import Summary
 from ontotail.tasks.table.encoding import Encoding
 from ontotail.tasks.table.sources import from_arff, from_tables
 from ontotail.tasks.vectors import save_vectors
+
+log = logging.getLogger(__name__)
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +43,12 @@ def run(args: argparse.Namespace) -> None:
         split = file_split(ids, args.split_file, summary, False, *matching)
     elif table.split is not None:
         split = table.split
+    elif table.people is not None and table.people.nunique() >= len(SPLITS):
+        log.info(f"split by {table.people.name!r}, so that each person's rows stay together")
+        split = split_by_person(table.people, settings["seed"], settings["valid"], settings["test"])
     else:
+        if table.people is not None:
+            log.warning(f"{table.people.name!r} names too few people to hold any out")
         split = random_split(ids, settings["seed"], settings["valid"], settings["test"])
     dataset = label_instances(
         folder,
@@ -67,7 +74,6 @@ def run(args: argparse.Namespace) -> None:
     write_json(folder / "encoding.json", asdict(encoding))
     write_json(folder / "table.json", {"taxon": None, "software": software()})
     write_tsv(folder / "summary.tsv", summary.table())
-    log = logging.getLogger(__name__)
     kinds = f"{len(encoding.numbers):,} of numbers, {len(encoding.categories):,} of categories"
     log.info(f"feature columns: {kinds}")
     if unused := sorted(set(training.names) - set(encoding.categorical)):

@@ -11,7 +11,9 @@ from ontotail.formats.layout import column_named, plain_header
 from ontotail.formats.roles import is_id_header, is_unnamed
 from ontotail.tasks.splits import SPELLINGS
 
-_PERSON = re.compile(r"(patient|subject|person|participant|individual|mrn)(id|no|nbr|number)?")
+_PERSON = re.compile(
+    r"(patient|subject|person|participant|individual|mrn)(id|no|nbr|number)?|(donor|animal|mouse)id"
+)
 _MANY = 50  # more different values than a column of codes, such as admission_type_id, would have
 
 
@@ -53,6 +55,20 @@ def id_columns(features: Features) -> list[str]:
         ):
             found.append(name)
     return found
+
+
+def people(features: Features) -> pd.Series | None:
+    """Whose each row is, if a column such as `patient` gives some person several rows."""
+    for name in features.names:
+        if _PERSON.fullmatch(plain_header(name)) and not _is_yes_or_no(features, name):
+            column = (features.categories if name in features.categories else features.numbers)[
+                name
+            ]
+            nobody = column.isna() | (column == "")
+            owners = column.astype(str).mask(nobody, "row " + features.ids)
+            if owners.duplicated().any():
+                return owners
+    return None
 
 
 def _is_yes_or_no(features: Features, name: str) -> bool:

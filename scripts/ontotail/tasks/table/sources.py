@@ -18,7 +18,7 @@ from ontotail.formats.reader import Chosen
 from ontotail.ontology import Ontology
 from ontotail.tasks.annotation_rows import RowFilter, id_places
 from ontotail.tasks.summary import Summary
-from ontotail.tasks.table.leaks import id_columns, label_columns
+from ontotail.tasks.table.leaks import id_columns, label_columns, people
 
 _RELATIONS = ("is_a", "part_of")
 
@@ -29,6 +29,7 @@ class LabelledTable:
     direct: pd.DataFrame  # id, label
     ontology: Ontology
     split: pd.Series | None = None  # by id, where the files give it
+    people: pd.Series | None = None  # by id, where some person has several rows
 
 
 def from_tables(
@@ -89,7 +90,8 @@ def from_tables(
     summary.close("table rows", len(ids))
     if unused := len(rows.attrs.get("unused columns", ())):
         summary.add("annotation columns", "dropped", unused, "not a term of the ontology")
-    return LabelledTable(_without_leaks(features, check.finder, summary).of(ids), direct, ontology)
+    inputs = _without_leaks(features, check.finder, summary).of(ids)
+    return LabelledTable(inputs, direct, ontology, people=people(features.of(ids)))
 
 
 def _without_leaks(features: Features, finder: TermFinder, summary: Summary) -> Features:
