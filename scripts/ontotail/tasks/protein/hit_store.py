@@ -64,8 +64,10 @@ class HitStore:
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(self._folder, f"is damaged ({error}); delete it") from error
         hits = hits.assign(**{side: places[side][hits[side]] for side in places})
-        masks = (np.isin(np.arange(len(now)), places[side]) for side, now in self._wanted.items())
-        return Known(*masks, hits=hits[(hits["query"] >= 0) & (hits["subject"] >= 0)])
+        queries, subjects = (
+            np.isin(np.arange(len(now)), places[side]) for side, now in self._wanted.items()
+        )
+        return Known(queries, subjects, hits[(hits["query"] >= 0) & (hits["subject"] >= 0)])
 
     def add(self, hits: pd.DataFrame) -> None:
         """`hits` are all those of the wanted search."""
