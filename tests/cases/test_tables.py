@@ -160,7 +160,7 @@ def test_a_persons_rows_stay_in_one_split(table):
     rows = pd.DataFrame({"id": [f"S{n}" for n in range(30)], "Patient ID": np.arange(30) // 6})
     read = table(rows.assign(x=0.5).to_csv(index=False), rows[["id"]].assign(y="HP:2").to_csv())
     split = split_by_person(read.people, 0, 0.1, 0.1)[rows["id"]]
-    assert split.groupby(rows["Patient ID"].array).nunique().max() == 1
+    assert split.groupby(np.arange(30) // 6).nunique().max() == 1
     assert split.value_counts().to_dict() == {"train": 18, "valid": 6, "test": 6}
     assert table().people is None
 
