@@ -34,7 +34,7 @@ def test_a_planted_motif_is_the_window_that_is_shown(finished):
         encoder.convolution.weight[0] = torch.eye(26)[:, tokenize([motif])[0].astype(int)]
         encoder.dense.weight.zero_()[0, 0] = 1
         head.embedding.zero_()[model.terms.index.get_loc(term(11)), 0] = 0.1
-    (block,) = model.blocks({"query": "A" * 40 + motif + "G" * 30}, Summary())
+    (block,) = model.blocks({"query": "L" * 40 + motif + "E" * 30}, Summary())
     windows = Explainer(model, block)(model.caller.terms.place(term(11))).windows
     assert windows[["start", "end", "residues"]].to_numpy().tolist() == [[41, 48, motif]]
 
@@ -97,7 +97,7 @@ def test_the_proteome_page(predict, write, browse, tmp_path):
     assert found("Term 2") == found(term(2)) == below > 0
     assert found(f"gene5, {ids[6]}\n{ids[7].lower()}") == 3
     assert found("ONERROR") == 1
-    assert set(page.locator("#calls td:first-child .id").all_text_contents()) == {ids[0]}
+    assert page.locator("#calls .id").first.text_content() == ids[0]
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert "\n'=</script>" in download.value.path().read_text()

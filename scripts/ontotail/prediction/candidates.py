@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,13 @@ from ontotail.errors import OntotailError
 from ontotail.inputs import Inputs, among
 from ontotail.prediction.calls import Caller, Scored
 from ontotail.prediction.evidence import names_of
+from ontotail.prediction.manifest import TERM_AP, UNANNOTATED
 from ontotail.tasks.encoder import Block
 from ontotail.tasks.summary import Summary
 
 if TYPE_CHECKING:
     from ontotail.prediction.model import Model
-    from ontotail.tasks.protein.encoder import ProteinEncoder
 
-TERM_AP, UNANNOTATED = "term_ap.parquet", "unannotated.parquet"  # in a model's folder
 _BINS = [0, 5, 11, 26, 51, 101, 251, 501, 1001]  # where the bins of training positives start
 
 _log = logging.getLogger(__name__)
@@ -93,7 +92,8 @@ def _training_organism(
     stored = own & (np.arange(len(own)) < len(donors))
     stored &= len(donors.inputs.hits) > 0 and not donors.inferred
     if stored.any():
-        rows, encoder = np.flatnonzero(stored), cast("ProteinEncoder", model.encoder)
+        rows = np.flatnonzero(stored)
+        encoder: Any = model.encoder  # the proteins'
         summary.add("proteins", "read", len(rows))
         inputs = Inputs(np.arange(len(rows)), among(donors.inputs.hits, "query", rows))
         settings = replace(model.options, **options)

@@ -146,12 +146,16 @@ function show(start) {
     show(to);
   };
   body.replaceChildren();
+  let previous = null;
   for (const row of pageOf(matches, start, PAGE, turn)) {
     const { protein, term, donor, status } = row;
     const line = body.insertRow();
+    const repeated = protein === previous;
+    line.className = repeated ? "" : "first";
+    previous = protein;
     const namespace = term.namespace.replaceAll("_", " ") + (status === "known" ? ", known" : "");
     const names = {
-      Protein: [protein.gene, protein.id, protein.name],
+      Protein: repeated ? ["", "", ""] : [protein.gene, protein.id, protein.name],
       Term: [term.name, term.id, namespace],
       Donor: [donor.gene, donor.id, donor.name],
     };

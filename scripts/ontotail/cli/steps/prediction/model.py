@@ -12,9 +12,8 @@ from ontotail.formats.files import read_json, write_json, write_text
 from ontotail.formats.tables import write_parquet
 from ontotail.methods.predictor import load_predictor
 from ontotail.methods.registry import BY_TASK, input_kinds
-from ontotail.prediction.candidates import TERM_AP
 from ontotail.prediction.export import all_as_donors
-from ontotail.prediction.manifest import sealed
+from ontotail.prediction.manifest import TERM_AP, sealed
 from ontotail.prediction.validation import validation
 from ontotail.report import card
 from ontotail.scores import open_scores
