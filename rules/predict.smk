@@ -29,7 +29,6 @@ rule proteome:
     output:
         queries=[f"{PART}/{part}.{search}.fasta" for part in PARTS for search in MODEL_SEARCHES],
         sequences=[f"{PART}/{part}.parquet" for part in PARTS],
-        skipped=f"{PART}/skipped.json",
         summary=f"{PART}/summary.json",
     log:
         "results/logs/proteome/{proteome}.log",
@@ -55,7 +54,6 @@ rule proteome:
             --tools {params.tools:q} \
             --queries {output.queries:q} \
             --sequences {output.sequences:q} \
-            --skipped {output.skipped:q} \
             --summary {output.summary:q} \
             2>&1 | tee {log:q}
         """
@@ -76,8 +74,6 @@ rule score:
     output:
         scored=f"{PART}/{{part}}.scored.zip",
         summary=f"{PART}/{{part}}.summary.json",
-        hits=f"{PART}/{{part}}.hits.parquet",
-        scores=f"{PART}/{{part}}.npz",
     log:
         "results/logs/score/{proteome}/{part}.log",
     benchmark:
@@ -108,8 +104,6 @@ rule score:
             --options {params.options:q} \
             --scored {output.scored:q} \
             --summary {output.summary:q} \
-            --hits {output.hits:q} \
-            --scores {output.scores:q} \
             2>&1 | tee {log:q}
         """
 

@@ -84,11 +84,6 @@ def proteins(source: Path | Mapping[str, str], dropped: Counter[str]) -> Iterato
         yield from checked(parsed, source, dropped, partial(record_line, source, ">"))
 
 
-def records(path: Path, dropped: Counter[str]) -> Iterator[Record]:
-    """The id and sequence of each of `proteins`."""
-    return (protein[:2] for protein in proteins(path, dropped))
-
-
 def protein_blocks(
     stream: Iterable[Protein], residues: int, least: int = 200
 ) -> Iterator[pd.DataFrame]:

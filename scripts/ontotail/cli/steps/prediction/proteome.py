@@ -12,7 +12,7 @@ from ontotail.tasks.summary import Summary
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "fasta", "skipped", "summary")
+    paths(parser, "fasta", "summary")
     paths(parser, "queries", "sequences", many=True)
     parser.add_argument("--tools", nargs="+", required=True, help="a shard has queries for each")
 
@@ -30,5 +30,4 @@ def run(args: argparse.Namespace) -> None:
         write_parquet(path, shard)
         for tool in args.tools:
             write_numbered(next(queries), shard["sequence"], tool)
-    write_json(args.skipped, skipped)
     write_json(args.summary, summary.rows)

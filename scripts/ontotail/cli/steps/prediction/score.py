@@ -8,26 +8,24 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ontotail.cli.steps.common import paths
 from ontotail.formats.files import read_json, write_json
-from ontotail.formats.tables import write_parquet
 from ontotail.inputs import Inputs
 from ontotail.prediction.calls import Scored
 from ontotail.prediction.model import Model
-from ontotail.prediction.scored_files import read_scored, write_scored
+from ontotail.prediction.scored_files import write_scored
 from ontotail.prediction.thresholds import LOWEST
 from ontotail.tasks.encoder import Block
 from ontotail.tasks.protein.encoder import ProteinEncoder
-from ontotail.tasks.protein.hits import ShardHits, no_hits
+from ontotail.tasks.protein.hits import ShardHits
 from ontotail.tasks.summary import Summary
 
 _AT_ONCE = 5000  # proteins
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    paths(parser, "model", "sequences", "clade", "scored", "summary", "hits", "scores")
+    paths(parser, "model", "sequences", "clade", "scored", "summary")
     # Those of the donors, and then of any inferred donors.
     paths(parser, "aligned", "subjects", many=True)
     parser.add_argument("--embeddings", type=Path, nargs="?")
@@ -54,9 +52,3 @@ def run(args: argparse.Namespace) -> None:
 
     write_scored(args.scored, scored())
     write_json(args.summary, summary.rows)
-
-    scores = [sparse.csr_array((0, len(model.donors.terms)), dtype=np.float32)]
-    scores += [block.scores for block in read_scored([args.scored])]
-    hits = searches[0].of(np.arange(len(proteins))) if len(proteins) else no_hits()
-    write_parquet(args.hits, hits.groupby("query").head(model.manifest["search"]["max_hits"]))
-    sparse.save_npz(args.scores, sparse.vstack(scores, format="csr"), compressed=False)

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import logging
 from pathlib import Path
 
 import pandas as pd
@@ -76,4 +75,3 @@ def run(args: argparse.Namespace) -> None:
     taxonomy.save(args.folder)
     write_parquet(args.folder / "sequences.parquet", proteins.loc[split.index])
     write_tsv(args.folder / "summary.tsv", summary.table())
-    logging.getLogger(__name__).info("%d proteins, %d labels", len(split), len(dataset.labels))
