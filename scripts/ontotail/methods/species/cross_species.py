@@ -1,17 +1,14 @@
 """The cross-species ensemble: the stacker, on `Evidence`, trained with organisms held out.
 
-Its examples are training proteins, scored with their organism or a whole clade hidden; and the
-validation proteins, whose own scores come from a stacker that saw none of their organism. There
-are two of everything: the `fast` mode does without embeddings.
+Its examples are training proteins, scored with their organism or a whole clade hidden. There are
+two stackers and two regressions: the `fast` mode does without embeddings.
 """
 
-from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 
 from ontotail.dataset import Dataset
@@ -26,15 +23,10 @@ from ontotail.methods.species.organisms import Organisms
 from ontotail.methods.transfer.embedding_knn import unit_length
 
 MODES = ("full", "fast")
-_FOLDS = 3  # of the validation set
-_VALIDATION_PROTEINS = 4500  # the most that serve as examples
 
 
 class CrossSpecies(Predictor):
     DONOR_DATA = ("labels", "directions", "taxa")
-
-    # The fold of each validation protein, and for each fold the stacker that did not see it.
-    _validation: tuple[np.ndarray, list[Stacker]]
 
     @classmethod
     def fit(cls, dataset: Dataset, job: Job) -> Self:
@@ -48,14 +40,9 @@ class CrossSpecies(Predictor):
             fitted = self._regress(mode, parts)
             if job.earlier:
                 self.state[mode] = job.earlier.state[mode]
-                continue
-            names, sample, fold = self.examples(dataset, mode, fitted, job.seed)
-            self.state[mode] = asdict(fit_stacker(names, sample, job.seed))
-            if mode == "full":
-                others = (
-                    sample.where(np.append(fold, -1)[sample.instance] != n) for n in range(_FOLDS)
-                )
-                self._validation = fold, [fit_stacker(names, one, job.seed) for one in others]
+            else:
+                names, sample = self.examples(dataset, mode, fitted, job.seed)
+                self.state[mode] = asdict(fit_stacker(names, sample, job.seed))
         return self
 
     def adopt_donors(self) -> None:
@@ -64,21 +51,9 @@ class CrossSpecies(Predictor):
 
     def score(self, inputs: Inputs) -> np.ndarray:
         mode = "fast" if inputs.directions is None else "full"
-        found = self.candidates(inputs, mode)
-        return self.scores_of(
-            len(inputs), found, Stacker(**self.state[mode]).of_pairs(found.features)
-        )
-
-    def held_out_part(self, job: Job, split: str, part: Inputs) -> np.ndarray:
-        if split != "valid":
-            return self.score(part)
-        found, (fold, stackers) = self.candidates(part, "full"), self._validation
-        logits = [stacker.of_pairs(found.features) for stacker in stackers]
-        return self.scores_of(len(part), found, np.choose(fold[part.rows][found.rows], logits))
-
-    def scores_of(self, size: int, found: Candidates, logits: np.ndarray) -> np.ndarray:
-        raw, dag = np.zeros((size, self.width), np.float32), self.donors.dag
-        raw[found.rows, found.terms] = expit(logits)
+        found, dag = self.candidates(inputs, mode), self.donors.dag
+        raw = np.zeros((len(inputs), self.width), np.float32)
+        raw[found.rows, found.terms] = expit(Stacker(**self.state[mode]).of_pairs(found.features))
         # Each of these keeps a child at or under its parents, and so does their mean.
         return (dag.raised_to_descendants(raw) + dag.capped_by_ancestors(raw)) / 2
 
@@ -98,47 +73,27 @@ class CrossSpecies(Predictor):
 
     def examples(
         self, dataset: Dataset, mode: str, fitted: regression.Regression, seed: int
-    ) -> tuple[list[str], Sample, np.ndarray]:
-        """The features' names; pairs of protein and term; and each validation protein's fold.
-
-        A pair's `instance` is its protein's place in the validation set, or -1.
-        """
-        rng, organisms = np.random.default_rng(seed), self._organisms
-        valid = dataset.inputs.subset(dataset.rows("valid"))
-        organism, sizes = np.unique(valid.taxa, return_inverse=True, return_counts=True)[1:]
-        by_organism = np.argsort(np.argsort(-sizes, kind="stable"))[organism]
-        fold = (by_organism if len(sizes) >= _FOLDS else rng.permutation(len(valid))) % _FOLDS
-
-        def scored() -> Iterator[tuple[Candidates, sparse.csr_array, np.ndarray]]:
-            """With each protein's terms, and its `instance`."""
-            twin = read_npz(dataset.folder / "inferred.npz")["twin"]
-            for hidden, queries, taxa in list(holdouts(organisms, rng))[:: 1 + (mode == "fast")]:
-                inputs = self.donors.inputs.subset(queries)
-                hits, inferred = inputs.hits, inputs.inferred_hits
-                # A hidden donor must not come back as an inferred one.
-                returns = np.isin(twin[inferred["subject"]], dataset.training_rows[hidden])
-                hits, inferred = hits[~hidden[hits["subject"]]], inferred[~returns]
-                rest = Evidence(organisms, ~hidden), fitted.weights(hidden)
-                for part in replace(inputs, taxa=taxa, hits=hits, inferred_hits=inferred).parts():
-                    truth = organisms.carried[queries[part.rows]]
-                    yield self.candidates(part, mode, *rest), truth, np.full(len(part), -1)
-            # Small organisms get the same share of the examples as large ones, if they can.
-            lots = rng.random(len(valid)) * sizes[organism]
-            chosen = np.sort(np.argsort(lots)[:_VALIDATION_PROTEINS])
-            truth = dataset.carried(self.donors.terms.index)[dataset.rows("valid")[chosen]]
-            for part in valid.subset(chosen).parts():
-                yield self.candidates(part, mode), truth[part.rows], chosen[part.rows]
-
-        samples = []
-        for found, carried, instance in scored():
-            true = carried.toarray()[found.rows, found.terms]
-            known = (carried @ organisms.telling)[found.rows, organisms.aspect[found.terms]]
-            # Half the positives and the likelier negatives, weighted so that probabilities hold.
-            rate = np.where(true, 1, np.clip(2 * found.support, 0.1, 1))
-            kept = np.flatnonzero(known & (rng.random(len(rate)) < rate / 2))
-            inputs = np.column_stack([values[kept] for values in found.features.values()])
-            samples.append(Sample(inputs, true[kept], 1 / rate[kept], instance[found.rows[kept]]))
-        return list(found.features), Sample.joined(samples), fold
+    ) -> tuple[list[str], Sample]:
+        """The features' names, and pairs of training protein and term."""
+        rng, organisms, samples = np.random.default_rng(seed), self._organisms, []
+        twin = read_npz(dataset.folder / "inferred.npz")["twin"]
+        for hidden, queries, taxa in list(holdouts(organisms, rng))[:: 1 + (mode == "fast")]:
+            inputs = self.donors.inputs.subset(queries)
+            hits, inferred = inputs.hits, inputs.inferred_hits
+            # A hidden donor must not come back as an inferred one.
+            returns = np.isin(twin[inferred["subject"]], dataset.training_rows[hidden])
+            hits, inferred = hits[~hidden[hits["subject"]]], inferred[~returns]
+            rest = Evidence(organisms, ~hidden), fitted.weights(hidden)
+            for part in replace(inputs, taxa=taxa, hits=hits, inferred_hits=inferred).parts():
+                found, own = self.candidates(part, mode, *rest), queries[part.rows]
+                true = organisms.carried[own].toarray()[found.rows, found.terms]
+                known = organisms.annotated[own[found.rows], organisms.aspect[found.terms]]
+                # Half the positives and the likelier negatives, weighted to keep probabilities.
+                rate = np.where(true, 1, np.clip(2 * found.support, 0.1, 1))
+                kept = np.flatnonzero(known & (rng.random(len(rate)) < rate / 2))
+                values = np.column_stack([values[kept] for values in found.features.values()])
+                samples.append(Sample(values, true[kept], 1 / rate[kept], own[found.rows[kept]]))
+        return list(found.features), Sample.joined(samples)
 
     def _parts(self, inputs: Inputs, mode: str) -> list[np.ndarray]:
         """What the regression reads of each protein."""

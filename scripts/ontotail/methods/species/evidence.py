@@ -17,6 +17,7 @@ from ontotail.methods.species.organisms import Organisms
 
 _HITS, _NEIGHBOURS, _PROFILES = 60, 40, 30  # donors of each kind, for a protein
 _CANDIDATES = 750  # the most terms that are scored for a protein
+_LEAST_RARITY = 2.3  # -log frequency; a commoner term links nearly all donors, and says little
 _LEAST_SUPPORT = 0.004
 _CLADE_SHARPNESS = {"near": 14, "wide": 5}  # an organism weighs exp(this x its relatedness)
 
@@ -85,7 +86,8 @@ class Evidence:
             expected += shares / 2
 
         # Donors whose terms look like the expected ones share their rare terms too.
-        expected = sparse.csr_array(np.where(expected > 0.1, expected * self._rarity, 0))
+        telling = (expected > 0.1) & (self._rarity > _LEAST_RARITY)
+        expected = sparse.csr_array(np.where(telling, expected * self._rarity, 0))
         expected = expected / (np.sqrt(expected.power(2).sum(axis=1))[:, None] + 1e-6)
         alike = (expected.tocsr() @ self._profiles.T).toarray()
         queries, voters, likeness = self._nearest(inputs, alike, _PROFILES)
