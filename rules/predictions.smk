@@ -18,7 +18,7 @@ rule predictions:
     benchmark:
         "results/benchmarks/predictions/{proteome}.{form}.tsv"
     conda:
-        "../envs/report.yaml"
+        "../envs/model.yaml"
     threads: 1
     resources:
         mem_mb=scaled(800, 40 / len(PARTS)),
