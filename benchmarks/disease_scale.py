@@ -1,13 +1,13 @@
 """CPU time and peak memory of each stage of the disease task, on simulated claims.
 
-    python benchmarks/disease_scale.py FOLDER PATIENTS [MODEL] [ICD9CM|ICD10CM]
+    python benchmarks/disease_scale.py FOLDER PATIENTS [--model ensemble] [--until featurise]
 
 It trains for one epoch. Memory is the largest job's; time includes Snakemake's few seconds.
 """
 
+import argparse
 import os
 import subprocess
-import sys
 
 STAGES = [
     "simulate",
@@ -23,25 +23,25 @@ STAGES = [
 PATIENTS_IN_A_SHARD = 60_000
 
 
-def main(folder: str, patients: str, model: str = "bayesian", labels: str = "ICD10CM") -> None:
-    command = [
-        "ontotail",
-        "run",
-        "--preset",
-        "disease-example",
-        "--directory",
-        folder,
-        "--cores",
-        "1",
-    ]
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("patients", type=int)
+    parser.add_argument("--model", default="bayesian")
+    parser.add_argument("--labels", default="ICD10CM", choices=["ICD9CM", "ICD10CM"])
+    parser.add_argument("--until", default="all", choices=STAGES)
+    args = parser.parse_args()
+    command = ["ontotail", "run", "--preset", "disease-example", "--cores", "1"]
+    command += ["--directory", args.folder]
     settings = [
-        f"data={{simulated_patients: {patients}}}",
-        f"cohort={{labels: {labels}, shards: {-(-int(patients) // PATIENTS_IN_A_SHARD)}}}",
-        f"models={model}",
-        "train={max_epochs: 1}",
+        f"data.simulated_patients={args.patients}",
+        f"cohort.labels={args.labels}",
+        f"cohort.shards={-(-args.patients // PATIENTS_IN_A_SHARD)}",
+        f"models={args.model}",
+        "train.max_epochs=1",
     ]
-    for stage in STAGES:
-        job = subprocess.Popen([*command, "--until", *stage.split(), "--config", *settings])
+    for stage in STAGES[: STAGES.index(args.until) + 1]:
+        job = subprocess.Popen([*command, "--until", stage, "--config", *settings])
         _, status, used = os.wait4(job.pid, 0)
         if status:
             raise SystemExit(f"{stage} failed")
@@ -50,4 +50,4 @@ def main(folder: str, patients: str, model: str = "bayesian", labels: str = "ICD
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
