@@ -42,6 +42,7 @@ def read_edge_table(path: Path) -> Ontology:
     rows = table.read(table.places(_REQUIRED, _OPTIONAL, chosen)).astype(str)
     if rows.empty:
         raise InputError(path, "has a header, but no term")
+    TERMS.check(rows["child"].nunique(), path)
     if (rows["child"] == "").any():
         raise InputError(path, "has a parent, but no child", int((rows["child"] == "").idxmax()))
     absent = rows["parent"].str.lower().isin(MISSING) & ~rows["parent"].isin(rows["child"])
