@@ -10,9 +10,9 @@ external: {} # other tools' scores to evaluate too, as {name: file in CAFA forma
 methods: {} # settings that a method declares itself, as {model: {setting: value}}
 
 data: # each a path or a URL, compressed or not; null downloads it
-  sequences: null # protein FASTA
-  annotations: null # GAF, or a table of id and term
-  ontology: null # OBO; for the table task, a table of child and parent will do
+  sequences: null # protein FASTA, or a Swiss-Prot flat file
+  annotations: null # GAF, GPAD, or any table of ids and terms
+  ontology: null # OBO, or a table of child and parent
   columns: null # where a table leaves a role open, its column: {id: Entry, term: GOs, evidence: Code}
   min_match: 0.5 # the run stops if a smaller share of a file's usable rows match the other inputs
   taxonomy: null # a table of lineages, or NCBI's taxdump; a Swiss-Prot flat file brings its own
@@ -21,7 +21,7 @@ data: # each a path or a URL, compressed or not; null downloads it
   later_annotations: null # for a temporal split only; never downloaded by default
   embeddings: null # HDF5 or npz with a vector for each protein; null computes them with ESM-2
   references: [] # further proteomes to learn from, each {sequences, annotations} or an organism
-  features: null # table: CSV, TSV or Parquet with a row for each instance; or vectors by id
+  features: null # table: text, Parquet or .xlsx with a row for each instance; or vectors by id
   train: null # table: a Clus ARFF file, in place of features, annotations and ontology
   valid: null # likewise
   test: null # likewise
@@ -164,7 +164,7 @@ evaluate:
 two_stage: # Stage II of Huang's method, and local precision rates
   models: null # whose scores get them; null is similarity_bayes, if that is in models
   output: marginals # the labels to write: marginals, or map for the likeliest set
-  threshold: null # a score from this up is a call; null takes that of the best validation F1
+  threshold: null # a score or marginal from this up is a call; null takes the best validation F1's
   time_limit: 10 # seconds for one instance's integer programme
   shards: 2 # parallel jobs for each model
 
@@ -184,8 +184,8 @@ predict:
   model: null # a saved model's folder, archive, URL or Hugging Face name, to use without training; null uses this run's
   embeddings: null # the proteomes' vectors, if the model was trained on data.embeddings
   shards: 8 # parallel jobs for each proteome
-  formats: [tsv, html] # also csv, parquet, cafa, gaf, goatools and topgo
-  min_score: null # the threshold for a call; null takes that of the best validation F1
+  formats: [tsv, html] # also csv, parquet, per-protein, cafa, gaf, goatools and topgo
+  min_score: null # the threshold for a call; null takes one for each namespace, chosen on validation
   precision: null # or take the threshold that gave this precision on validation
-  all: false # true gives each call's ancestors too
+  all: false # true gives ancestors and uninformative terms too
   taxa: {} # NCBI taxonomy ids for the GAF format, as {name: id}

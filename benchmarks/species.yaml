@@ -9,3 +9,8 @@ data:
 split:
   test_taxa: [10090, 7227, 559292, 3702, 83333] # mouse, fly, yeast, Arabidopsis, E. coli
   valid_taxa: [10116, 6239, 284812] # rat, worm, S. pombe
+models: [vote, deepgoplus, interlabelgo, clade_vote, cross_species]
+train: {max_epochs: 12, batch_size: 256}
+mlp: {each: {mlp_ranking: {learning_rate: 0.001}}}
+cnn: {flat: {learning_rate: 0.003}}
+model: {refit: false}

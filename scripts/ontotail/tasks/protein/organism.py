@@ -32,7 +32,8 @@ def infer_clade(hits: pd.DataFrame, donors: Donors) -> int:
         best["identity"].to_numpy(),
     )
     lineages = {taxon: donors.taxonomy.lineage(taxon) for taxon in np.unique(taxa)}
-    ranks = pd.DataFrame([lineages[taxon] for taxon in taxa]).fillna(0).to_numpy(np.int64)
+    longest = max(map(len, lineages.values()))
+    ranks = np.array([np.pad(lineages[one], (0, longest - len(lineages[one]))) for one in taxa])
     believed = int(np.interp(np.quantile(identity, 0.9), _IDENTITY, _RANKS))
     believed = ranks.shape[1] if np.median(identity) >= _SAME_ORGANISM else believed
     weight = identity**3 * ranks.any(axis=1)
