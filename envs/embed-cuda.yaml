@@ -13,7 +13,7 @@ dependencies:
   - openpyxl=3.1.5
   - pyarrow=25.0.0
   - safetensors=0.8.0
-  - huggingface_hub=2.9.0
+  - huggingface_hub=1.32.0
   - numba=0.68.0
   - jinja2=3.1.6
   - h5py=3.16.0
