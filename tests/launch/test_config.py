@@ -73,7 +73,7 @@ def test_values_as_people_type_them():
         ("evaluate: {refit: true}", "`evaluate.refit` is for the table task only"),
         ("two_stage: {models: vote}", "names vote, which is not in models"),
         ("data: {columns: {trem: GOs}}", "data.columns: trem is not one of id, term"),
-        ("preset: papre", "is not one of best, disease"),
+        ("preset: papre", "is not one of all-species, best"),
         ("reproduce: absent.json", "absent.json: cannot be read"),
         ("reproduce: results/provenance.json", "would be overwritten by this run"),
     ],
