@@ -4,3 +4,5 @@ rerun-incomplete: true
 show-failed-logs: true
 # Record what each job asked for beside what it used; benchmarks/resources.py compares them.
 benchmark-extended: true
+# The default scheduler starts a solver each time that a job ends.
+scheduler: greedy

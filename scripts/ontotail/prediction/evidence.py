@@ -24,13 +24,14 @@ class Evidence:
         if of.inferred:
             sources += [("inferred", inferred_hits, of.inferred.instances, of.inferred.carried_by)]
         self._proteins, self._sets = proteins, len(sources)
-        found, donors, carried = [], [], []
+        found, donors, carried, earlier = [], [], [], 0
         for kind, hits, instances, carried_by in sources:
             hits = hits[hits["evalue"] < SIGNIFICANT]
             subjects, places = np.unique(hits["subject"], return_inverse=True)
-            found.append(hits.assign(subject=places + sum(map(len, donors)), donor_set=kind))
+            found.append(hits.assign(subject=places + earlier, donor_set=kind))
             donors.append(instances.iloc[subjects])
             carried.append(carried_by(subjects))
+            earlier += len(subjects)
         self._hits = pd.concat(found).sort_values("query", kind="stable", ignore_index=True)
         # Only the donors that were hit, which is how `subject` numbers them from here on.
         self._donors, self.carried = pd.concat(donors), sparse.vstack(carried, format="csr")

@@ -135,11 +135,9 @@ class Judged:
             np.bincount(group, weights, np.prod(shape)).reshape(-1, BANDS)
             for weights in (counted, counted & self._right)
         )
-        made, right = (
-            made + _PRIOR_CALLS,
-            right + _PRIOR_CALLS * (np.arange(BANDS) + 0.5) / BANDS / 2,
-        )
-        rising = [isotonic_regression(r / m, weights=m).x for r, m in zip(right, made, strict=True)]
+        middles, calls = (np.arange(BANDS) + 0.5) / BANDS, made + _PRIOR_CALLS
+        shares = (right + _PRIOR_CALLS * middles / 2) / calls
+        rising = [isotonic_regression(y, weights=n).x for y, n in zip(shares, calls, strict=True)]
         return dict(zip(self._names, np.reshape(rising, shape).round(2).tolist(), strict=True))
 
     def _passing(self, level: np.ndarray) -> np.ndarray:

@@ -29,6 +29,8 @@ from ontotail.cli.terminal.jobs import Job
 _POLL_SECONDS = 0.5
 _QUIET_SECONDS = 60  # with no terminal, the running stages are listed after this long a silence
 _MOST_STAGES = 8
+# Where in the Snakefile a bad setting was noticed is of no use to the setting's author.
+_WHERE_RAISED = re.compile(r'^WorkflowError.*:\n|\n  File ".*\.smk", line \d+, in <module>')
 _STARTED_IN = Path.cwd()
 
 
@@ -86,8 +88,7 @@ class LogHandler(LogHandlerBase):
             case LogEvent.JOB_ERROR:
                 pass  # Snakemake reports a failure a second time as it exits
             case _ if record.levelno >= logging.ERROR:
-                # Where in the Snakefile a bad setting was noticed is of no use to its author.
-                self._errors.append(re.sub(r"^WorkflowError.*:\n", "", record.getMessage()).strip())
+                self._errors.append(_WHERE_RAISED.sub("", record.getMessage()).strip())
             case _ if record.levelno >= logging.WARNING:
                 self._say_once(f"warning: {record.getMessage()}")
             case _ if record.getMessage() == NOTHING_TO_BE_DONE_MSG:
@@ -111,14 +112,16 @@ class LogHandler(LogHandlerBase):
             from ontotail.cli.terminal.ending import ending
 
             print("\n".join(ending(self._folder / "results", _STARTED_IN)), flush=True)
+        elif self._total and self._done == self._total:
+            self._say_once(f"{self._progress()}  Done")
         super().close()
 
     def _begin(self, record: Any) -> None:
         if record.rule_name == "all":
             self._complete = True
             return
-        files = ([self._folder / name for name in names] for names in (record.log, record.output))
-        job = self._running[record.jobid] = Job(record.rule_name, record.wildcards, *files)
+        logs, outputs = ([self._folder / x for x in names] for names in (record.log, record.output))
+        job = self._running[record.jobid] = Job(record.rule_name, record.wildcards, logs, outputs)
         if not self._console.is_interactive and job.stage not in self._said:
             self._said.add(job.stage)
             self._say_once(f"{self._progress()}  {job.stage}")
