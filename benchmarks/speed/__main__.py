@@ -4,7 +4,7 @@
 
 The config names the inputs. The whole analysis runs in FOLDER first, on 2 cores, unless it has
 been run there; the other stages work on its results, both sides on one thread. The stages
-`scale` and `accuracy` run only if named, and print tables of their own.
+`scale`, `accuracy` and `predicting` run only if named, and print tables of their own.
 """
 
 import importlib
@@ -24,7 +24,7 @@ def show(stage: str, config: Path, folder: Path) -> None:
 
 def main(config: Path, folder: Path, stages: list[str]) -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
-    if not {"scale", "accuracy"} & set(stages):
+    if not {"scale", "accuracy", "predicting"} & set(stages):
         print(
             "| Stage | Baseline | Its time | ontotail | Gain |\n|---|---|--:|--:|--:|", flush=True
         )

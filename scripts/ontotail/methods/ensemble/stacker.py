@@ -106,7 +106,9 @@ def sample_pairs(
     return Sample(inputs, truth[rows, terms], 1 / rate[rows, terms], instances[rows])
 
 
-def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
+def fit_stacker(
+    features: list[str], sample: Sample, seed: int, most_epochs: int | None = None
+) -> Stacker:
     from sklearn.exceptions import ConvergenceWarning  # `predict` needs no scikit-learn
     from sklearn.neural_network import MLPClassifier
     from sklearn.preprocessing import StandardScaler
@@ -116,7 +118,7 @@ def fit_stacker(features: list[str], sample: Sample, seed: int) -> Stacker:
     # Such as the words of terms with no names: scaling would blow its rounding errors up.
     scaler.scale_[scaler.scale_ < _CONSTANT] = 1
     x, batch = scaler.transform(sample.inputs), min(_BATCH, len(sample.inputs))
-    epochs = -(-_STEPS * batch // len(x))
+    epochs = min(-(-_STEPS * batch // len(x)), most_epochs or _STEPS)
     network = MLPClassifier(
         (_HIDDEN,),
         alpha=_PENALTY * batch / len(x),

@@ -23,6 +23,7 @@ from ontotail.methods.species.organisms import Organisms
 from ontotail.methods.transfer.embedding_knn import unit_length
 
 MODES = ("full", "fast")
+_MOST_EPOCHS = 30  # at each learning rate; only a small data set would take more
 
 
 class CrossSpecies(Predictor):
@@ -42,7 +43,7 @@ class CrossSpecies(Predictor):
                 self.state[mode] = job.earlier.state[mode]
             else:
                 names, sample = self.examples(dataset, mode, fitted, job.seed)
-                self.state[mode] = asdict(fit_stacker(names, sample, job.seed))
+                self.state[mode] = asdict(fit_stacker(names, sample, job.seed, _MOST_EPOCHS))
         return self
 
     def adopt_donors(self) -> None:
