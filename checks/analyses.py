@@ -44,7 +44,7 @@ def all_species(folder: Path) -> dict:
     proteins, rng = proteome(400), np.random.default_rng(0)
     taxa, codes = rng.choice(list(LINEAGES), 400), rng.choice(["IDA", "IEA"], 400, p=[0.8, 0.2])
     entries = (
-        flat_entry(row.id, row.sequence, taxon, {row.term: code})
+        flat_entry(row.id, row.sequence, int(taxon), {row.term: code})
         for row, taxon, code in zip(proteins.itertuples(), taxa, codes, strict=True)
     )
     (folder / "in.dat").write_text("".join(entries))

@@ -31,12 +31,15 @@ def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
 
 
 def rounds(config: Config, model: str) -> list[Round]:
-    """The first round has every trial, and the last has `train.max_epochs`."""
     count, epochs = len(trials(config, model)), config["train"]["max_epochs"]
+    return [Round(count, epochs)] if config["grid"]["method"] == "full" else halving(count, epochs)
+
+
+def halving(count: int, epochs: int) -> list[Round]:
+    """The first round has all `count` trials, and the last has all the `epochs`."""
     cuts = 0
-    if config["grid"]["method"] == "halving":
-        while _FACTOR ** (cuts + 1) <= min(count / _FEWEST_FINALISTS, epochs / _FEWEST_EPOCHS):
-            cuts += 1
+    while _FACTOR ** (cuts + 1) <= min(count / _FEWEST_FINALISTS, epochs / _FEWEST_EPOCHS):
+        cuts += 1
     return [
         Round(math.ceil(count / _FACTOR**done), math.ceil(epochs / _FACTOR ** (cuts - done)))
         for done in range(cuts + 1)
