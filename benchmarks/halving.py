@@ -19,13 +19,13 @@ def main(folder: Path) -> None:
         for name, record in records.items()
     }
     full = sorted(curves, key=lambda name: min(curves[name]))
-    left, cost = list(curves), 0
+    left, trained = list(curves), {}
     for trials, epochs in halving(len(curves), records[full[0]]["settings"]["max_epochs"]):
         left = sorted(left[:trials], key=lambda name: min(curves[name][:epochs]))
-        cost += sum(len(curves[name][:epochs]) for name in left)
+        trained |= {name: len(curves[name][:epochs]) for name in left}
     for method, name, epochs in (
         ("full", full[0], sum(map(len, curves.values()))),
-        ("halving", left[0], cost),
+        ("halving", left[0], sum(trained.values())),
     ):
         place = f"{full.index(name) + 1} of {len(full)}"
         print(f"{method}: {name}, loss {min(curves[name]):.3f}, place {place}, {epochs} epochs")

@@ -5,7 +5,7 @@
 #      RUN/grid/MODEL.json   the best one's settings, with which `train` fits the model
 #
 # In the first round, a job is named for its settings. In a later round it is named for its place
-# in the round before, and trains from the start: the weights of 225 trials would take gigabytes.
+# in the round before, and goes on from the checkpoint that `promote` has moved there.
 
 from ontotail.launch import grid
 
@@ -31,10 +31,18 @@ def places_before(wildcards):
 
 def trial_job(wildcards):
     told, number = json.loads(job_json(wildcards)), int(wildcards.round)
-    told["settings"]["max_epochs"] = grid.rounds(config, wildcards.model)[number - 1].epochs
+    if number < len(rounds := grid.rounds(config, wildcards.model)):
+        told["settings"]["pause_at"] = rounds[number - 1].epochs
     if number == 1:
         told["settings"] |= grid.trials(config, wildcards.model)[wildcards.entry]
     return json.dumps(told)
+
+
+def next_checkpoints(wildcards):
+    number = int(wildcards.round) + 1
+    places = range(grid.rounds(config, wildcards.model)[number - 1].trials)
+    folder = f"{wildcards.run}/grid/{wildcards.model}/round-{number}"
+    return [f"{folder}/{place + 1}.checkpoint" for place in places]
 
 
 def grid_axes(wildcards):
@@ -99,6 +107,7 @@ rule promote:
     params:
         ontotail=ontotail,
         axes=grid_axes,
+        checkpoints=next_checkpoints,
         code=code("choose"),
     shell:
         r"""
@@ -106,6 +115,7 @@ rule promote:
             --trials {input.trials:q} \
             --axes {params.axes:q} \
             --places {output.places:q} \
+            --checkpoints {params.checkpoints:q} \
             2>&1 | tee {log:q}
         """
 

@@ -34,11 +34,17 @@ def test_a_trial_is_ranked_by_the_last_round_that_it_reached(tmp_path):
     files = [str(tmp_path / f"{number}.json") for number in range(len(outcomes))]
     for number, (hidden, epochs, loss) in enumerate(outcomes):
         outcome = {"valid_loss": loss} if loss else {"failure": "diverged"}
-        settings = {"hidden": hidden, "max_epochs": epochs}
+        settings = {"hidden": hidden, "max_epochs": 34} | ({"pause_at": 12} if epochs < 34 else {})
+        if loss and epochs < 34:
+            (tmp_path / f"{number}.paused").write_text(f"weights of {hidden}")
         write_json(tmp_path / f"{number}.json", {"settings": settings, **outcome})
 
     choose = ["choose", "--axes", "hidden", "--trials"]
-    assert step([*choose, *files[:5], "--places", str(tmp_path / "after")]) == 0
+    checkpoints = [tmp_path / "next" / f"{place}.checkpoint" for place in (1, 2)]
+    outputs = ["--places", tmp_path / "after", "--checkpoints", *checkpoints]
+    assert step([*choose, *files[:5], *map(str, outputs)]) == 0
+    assert [path.read_text() for path in checkpoints] == ["weights of 3", "weights of 2"]
+    assert not list(tmp_path.glob("*.paused"))
     places = [read_json(tmp_path / "after" / f"{place}.json")["hidden"] for place in range(1, 6)]
     assert places == [3, 2, 1, 4, 5]
 

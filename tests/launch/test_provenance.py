@@ -35,6 +35,8 @@ def test_every_released_format_opens(path):
     config, recorded = resolve({"reproduce": str(path)}), json.loads(path.read_text())
     assert (config["data"]["sequences"], config["search"]["tool"]) == ("in.fasta", "diamond")
     assert config["cnn"]["bayesian"]["filters"] == 8
+    chosen = config["grid"]["method"], config["two_stage"]["output"]
+    assert chosen == (("full", "map") if recorded["format"] == 1 else ("halving", "marginals"))
     assert differences(recorded, recorded) == []
     assert f"commit was {recorded['commit']}, and is abc" in differences(recorded, RUN)
 

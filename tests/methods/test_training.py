@@ -49,6 +49,15 @@ def test_early_stopping_keeps_the_best_epoch(dataset):
     assert stopped[0].arrays["head.embedding"].shape == (len(dataset.labels), 16)
 
 
+def test_a_paused_trial_goes_on_to_the_result_of_an_unbroken_one(dataset, tmp_path, caplog):
+    paused = fitted(dataset, job(checkpoint=tmp_path / "1.checkpoint", pause_at=2))[0]
+    assert len(paused.state["history"]) == 2
+    caplog.set_level(logging.INFO, "ontotail")
+    resumed = scores_of(dataset, job(checkpoint=tmp_path / "1.paused"))
+    assert "resuming after epoch 2" in caplog.text
+    np.testing.assert_array_equal(resumed, scores_of(dataset, job()))
+
+
 @pytest.fixture
 def checkpoint(dataset, tmp_path, monkeypatch):
     """Left by a training that was interrupted after its third epoch."""

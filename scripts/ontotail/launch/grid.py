@@ -1,7 +1,7 @@
 """A grid search's trials, and the rounds in which successive halving trains them.
 
-Successive halving trains every trial for a few epochs, keeps the best third, trains those three
-times as long, and so on. The full grid is one round, in which every trial trains to its end.
+Successive halving trains every trial for a few epochs, keeps the best third, trains those on to
+three times as many, and so on. The full grid is one round, in which every trial trains to its end.
 """
 
 import math
@@ -12,7 +12,7 @@ from ontotail.launch.jobs import Config, network_settings
 
 _FACTOR = 3  # each round has this many times fewer trials than the last, and more epochs
 _FEWEST_EPOCHS = 10  # sooner than this, the settings that end best can still be among the worst
-_FEWEST_FINALISTS = 3
+_FEWEST_FINALISTS = 2
 
 
 class Round(NamedTuple):

@@ -1,7 +1,6 @@
 """The methods of a run, and all that decides each one's result given its input files."""
 
 from collections.abc import Mapping
-from itertools import product
 from typing import Any
 
 from ontotail.launch.code import fingerprint
@@ -19,19 +18,7 @@ def methods(config: Config) -> dict[str, Method]:
     }
 
 
-def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
-    """The grid's combinations for a network, named by value, so that a wider grid keeps them."""
-    grid = config["grid"]
-    axes = {name: grid[name] for name in network_settings(config, model) if name in grid}
-    combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
-    # With no further layer, its size changes nothing.
-    distinct = (c for c in combinations if c.get("layers", 1) or c["hidden"] == axes["hidden"][0])
-    return {"_".join(f"{name[0]}{value}" for name, value in c.items()): c for c in distinct}
-
-
-def job(
-    config: Config, inputs: Inputs, model: str, seed: int, trial: str | None = None
-) -> dict[str, Any]:
+def job(config: Config, inputs: Inputs, model: str, seed: int) -> dict[str, Any]:
     method = methods(config)[model]
     settings = {"file": inputs.file(f"scores-{model}")} if model in config["external"] else {}
     for section, _, key in (name.partition(".") for name in method.settings):
@@ -40,8 +27,6 @@ def job(
         settings |= config["train"] | network_settings(config, model)
         if config["grid"]["enabled"]:  # the grid decides these
             settings = {key: value for key, value in settings.items() if key not in config["grid"]}
-        if trial:
-            settings |= trials(config, model)[trial]
     code = fingerprint(step_module("fit"), method.module)
     return {
         "model": model,

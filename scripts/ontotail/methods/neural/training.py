@@ -32,7 +32,8 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> d
     """Train until the validation loss stops falling, and keep the best epoch's weights.
 
     Returns the learning curve. A refit has no validation set, and trains for as many epochs as
-    were kept before.
+    were kept before. A trial of successive halving ends at the epoch `pause_at`, and leaves a
+    checkpoint with the suffix .paused for the next round.
     """
     settings, size = job.settings, job.settings["batch_size"]
     device = choose_device(settings["device"])
@@ -43,13 +44,18 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> d
     key = _checkpoint_key(job, dataset, examples, hardware)
     history: list[dict[str, float]] = []
     best: dict[str, torch.Tensor] = {}
-    if saved := _load_checkpoint(job.checkpoint, key):
+    epochs = job.earlier.state["best_epoch"] if job.earlier else settings["max_epochs"]
+    epochs = settings.get("pause_at", epochs)
+    if (saved := _load_checkpoint(job.checkpoint, key)) and len(saved["history"]) <= epochs:
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
         history, best = saved["history"], saved["best"]
         _log.info("%s: resuming after epoch %d", job.model, len(history))
 
-    epochs = job.earlier.state["best_epoch"] if job.earlier else settings["max_epochs"]
+    def save(path: Path) -> None:
+        state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
+        _save_checkpoint(path, state | {"key": key, "history": history, "best": best})
+
     save_after = 0.0
     while len(history) < min(epochs, _best_epoch(history) + settings["patience"]):
         epoch, started = len(history) + 1, time.perf_counter()
@@ -70,14 +76,15 @@ def train(network: Network, examples: Examples, dataset: Dataset, job: Job) -> d
         if _best_epoch(history) == epoch:
             best = copy.deepcopy(network.state_dict())
         if job.checkpoint and (saving := time.perf_counter()) >= save_after:
-            state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-            _save_checkpoint(job.checkpoint, state | {"key": key, "history": history, "best": best})
+            save(job.checkpoint)
             save_after = saving + (time.perf_counter() - saving) / _SAVING_SHARE
         _log.info(
             "%s, seed %d, epoch %d: training loss %.2f, validation loss %.2f, %.1f s (best: %d)",
             *(job.model, job.seed, *history[-1].values(), _best_epoch(history)),
         )
 
+    if job.checkpoint and "pause_at" in settings:
+        save(job.checkpoint.with_suffix(".paused"))
     network.load_state_dict(best)
     return {
         "best_epoch": _best_epoch(history),
@@ -127,7 +134,8 @@ def one_pass(
 
 def _checkpoint_key(job: Job, dataset: Dataset, examples: Examples, hardware: object) -> str:
     """Changes with anything that would change the result, so a stale checkpoint is not resumed."""
-    described = [job.model, job.seed, job.settings, job.code, hardware, torch.__version__]
+    settings = {name: value for name, value in job.settings.items() if name != "pause_at"}
+    described = [job.model, job.seed, settings, job.code, hardware, torch.__version__]
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
     arrays = [dataset.training_rows, dataset.rows("valid"), *dataset.dag.parents.nonzero()]
     for content in chain((array.tobytes() for array in arrays), examples.content()):

@@ -20,21 +20,36 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ranking", type=Path, help="a table of all trials")
     parser.add_argument("--chosen", type=Path, help="the best trial's settings")
     parser.add_argument("--places", type=Path, help="a folder for 1.json, 2.json, ..., best first")
+    parser.add_argument("--checkpoints", type=Path, nargs="+", help="of the next round's places")
 
 
 def run(args: argparse.Namespace) -> None:
-    trials = ranked(map(read_json, args.trials), args.axes)
+    trials = ranked((read_json(path) | {"path": path} for path in args.trials), args.axes)
     if "failure" in trials[0]:
         raise OntotailError(f"every trial of the grid failed; the first: {trials[0]['failure']}")
     settings = [{axis: trial["settings"][axis] for axis in args.axes} for trial in trials]
     if args.places:
         for place, values in enumerate(settings, 1):
             write_json(args.places / f"{place}.json", values)
+        _pass_on([trial["path"].with_suffix(".paused") for trial in trials], args.checkpoints)
     else:
         outcomes = pd.DataFrame(trials).reindex(columns=["valid_loss", "best_epoch", "failure"])
         outcomes["max_epochs"] = [_epochs(trial) for trial in trials]
         write_tsv(args.ranking, pd.DataFrame(settings).join(outcomes))
         write_json(args.chosen, settings[0])
+
+
+def _pass_on(paused: Sequence[Path], checkpoints: Sequence[Path]) -> None:
+    """The best trials' weights go to the next round, and the others' are deleted.
+
+    A trial whose weights are missing trains from the start, to the same result.
+    """
+    for source, target in zip(paused, checkpoints, strict=False):
+        if source.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)
+    for source in paused:
+        source.unlink(missing_ok=True)
 
 
 def ranked(records: Iterable[dict[str, Any]], axes: Sequence[str]) -> list[dict[str, Any]]:
@@ -53,4 +68,4 @@ def ranked(records: Iterable[dict[str, Any]], axes: Sequence[str]) -> list[dict[
 
 
 def _epochs(trial: dict[str, Any]) -> int:
-    return int(trial["settings"]["max_epochs"])
+    return int(trial["settings"].get("pause_at", trial["settings"]["max_epochs"]))
