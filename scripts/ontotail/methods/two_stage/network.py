@@ -81,7 +81,8 @@ def _propagate_beliefs(
                     parent_ratio = ratio[parent[j]] * from_above[parent[j]]
                     from_above[j] = 1 / (parent_off / parent_ratio + 1 - parent_off)
                 updated = subtree_odds[j] * from_above[j]
-                change, odds[j] = max(change, abs(updated / odds[j] - 1)), updated
+                change = max(change, abs(float(updated / odds[j]) - 1))
+                odds[j] = updated
             if change < tolerance:
                 break
         marginals[instance] = odds / (1 + odds)
