@@ -20,7 +20,7 @@ from ontotail.ontology import Dag, incidence
 from ontotail.shards import Shards
 
 HELD_OUT = ("valid", "test")
-REFERENCE = "reference"  # the split of instances that train, but are not of the kind that is tested
+REFERENCE = "reference"  # the split of other organisms' proteins, which train but are never tested
 _PATIENTS_AT_ONCE = 512
 
 
@@ -75,7 +75,7 @@ class Dataset:
 
     @cached_property
     def training_rows(self) -> np.ndarray:
-        """All that methods learn from. The vocabulary and `train_positives` count `train` alone."""
+        """The training and reference instances. `train_positives` does not count references."""
         return self.rows("train", REFERENCE)
 
     def without_test_labels(self) -> Dataset:

@@ -36,13 +36,17 @@ def incidence(
 
 
 def _in_rounds(targets: np.ndarray, sources: np.ndarray, turn: np.ndarray) -> list[np.ndarray]:
-    """Edges in groups, by their target's `turn`. No group has a target twice."""
+    """Edges in groups that can each be applied at once, in the order of their targets' `turn`.
+
+    No group has a target twice.
+    """
     edges = pd.DataFrame({"target": targets, "source": sources})
     groups = edges.groupby([turn[targets], edges.groupby("target").cumcount()]).indices
     return [np.array([targets[groups[key]], sources[groups[key]]]) for key in sorted(groups)]
 
 
 def _passed_on(ufunc: np.ufunc, rounds: list[np.ndarray], scores: np.ndarray) -> np.ndarray:
+    """Replace each edge's target by `ufunc(target, source)`, a group of edges at a time."""
     result = np.empty_like(scores)
     for start in range(0, len(scores), _SCORES_AT_ONCE):
         by_label = scores[start : start + _SCORES_AT_ONCE].T.copy()
@@ -112,7 +116,7 @@ class Dag:
 
     @cached_property
     def _rounds(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """Upwards, and downwards."""
+        """The groups of edges for passing scores to parents, and those for passing to children."""
         child, parent = self.parents.nonzero()
         return _in_rounds(parent, child, -self.depth), _in_rounds(child, parent, self.depth)
 

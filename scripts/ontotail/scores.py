@@ -12,8 +12,8 @@ from scipy import sparse
 
 from ontotail.formats.files import replacing, write_npz
 
-MOST_CELLS = 30_000_000  # more of patients' scores than this are stored in tiles
-MOST_DENSE = 100_000_000  # of more of other instances' scores, only each one's best are stored
+MOST_CELLS = 30_000_000  # patients' scores past this number are stored in tiles
+MOST_DENSE = 100_000_000  # other tasks' scores past this number are cut to each instance's BEST
 BEST = 1500  # as many as CAFA takes for a protein
 _CELLS_AT_ONCE = 10_000_000
 _TILE_WIDTH = 128

@@ -17,8 +17,8 @@ def by_frequency(
 ) -> Iterator[Measure]:
     """The mean of `ranking.per_label`'s values in each of the paper's bins.
 
-    A label counts as often as its positives are drawn: once in the test set itself, and not at
-    all in a sample that misses them. docs/evaluation.md says why.
+    In a bootstrap sample, a label's weight is (its positives drawn) / (its positives in the test
+    set), so a label with none drawn is left out. docs/evaluation.md says why.
     """
     drawn = truth.T @ weights
     counts = np.where(np.isnan(values[0]), 0, drawn / np.maximum(drawn[:, :1], 1))

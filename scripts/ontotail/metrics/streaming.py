@@ -13,9 +13,9 @@ _STEPS = 256
 def micro(blocks: Callable[[], Blocks], truth: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
     """Metrics x weightings, as `ranking.micro` gives.
 
-    The first weighting, all ones, is exact. The others only set the width of an interval: they
-    are measured with the scores rounded to quantiles of the positives', and moved by what that
-    rounding does to the first.
+    The value on the test set itself is exact. The bootstrap samples only set the width of an
+    interval, so they are measured with scores rounded to 256 quantiles of the positives' scores,
+    and then shifted by the error that this rounding causes on the test set.
     """
     if not 0 < truth.nnz < np.prod(truth.shape):
         return np.full((2, weights.shape[1]), np.nan)

@@ -21,8 +21,9 @@ class Evidence:
         carried = self._terms.carried
         sizes = carried.sum(axis=1).clip(min=1)
         self._focus = (sizes / sizes.mean()) ** -_FOCUS
-        telling = self._profiles.spelling * (self._words.rarity**3 + np.float32(1e-6))
-        self._telling_words = (telling / telling.sum(axis=1)[:, None]).tocsr()
+        # Terms x words: each word's share of the term's name, by the cube of its rarity.
+        weighted = self._profiles.words_of_terms * (self._words.rarity**3 + np.float32(1e-6))
+        self._name_weights = (weighted / weighted.sum(axis=1)[:, None]).tocsr()
         self._reference = donors.instances["reference"].to_numpy()
         if self._reference.any():
             own, _ = donors.holding_out(np.flatnonzero(self._reference))
@@ -41,7 +42,7 @@ class Evidence:
             "focused_kernel": _log(self._terms(weights * self._focus)),
             "profile_vote": _log(self._profiles(queries, terms, words)),
             "rarest_profile_vote": _log(self._profiles.vote(queries, self._by_rarest(terms))),
-            "words": _log(self._telling_words @ np.ascontiguousarray(words.T)).T,
+            "words": _log(self._name_weights @ np.ascontiguousarray(words.T)).T,
             "identity_vote": np.sqrt(self._donors.share(votes)),
             "identity": np.sqrt(best),
             "best_identity": np.sqrt(best.max(axis=1, keepdims=True)),
@@ -49,7 +50,9 @@ class Evidence:
             "expected_terms": _log(terms.sum(axis=1, keepdims=True)),
             "carriers": np.log(self._terms.counts + 0.5),
         }
-        if self._reference.any():  # another species is studied in other ways, so it is told apart
+        if (
+            self._reference.any()
+        ):  # another species is annotated differently, so it gets its own features
             best = self._highest(identity * self._reference)
             own_weights, _ = self._own_kernel(queries.against(np.flatnonzero(~self._reference)))
             features |= {

@@ -17,7 +17,7 @@ from ontotail.methods.ensemble.evidence import Evidence, Features
 
 _EXAMPLES = 7500  # training instances that the stacker learns from; more did not help
 _THINNING = 0.25  # a term's pairs are sampled by its frequency to minus this power
-_CONSTANT = 1e-4  # a feature with less spread is one
+_CONSTANT = 1e-4  # a feature with a smaller standard deviation counts as constant
 _HIDDEN = 48
 _BATCH = 2048
 _STEPS = 2000  # at each learning rate
@@ -29,8 +29,8 @@ _PENALTY = 3.0  # L2, over the whole sample, so that it matters only where that 
 class Stacker:
     """A network with one hidden layer, from `Evidence` to log-odds."""
 
-    # Each with the range that it was fitted on. A related proteome has far closer hits than a
-    # protein has in its own, and a network's answer out there is arbitrary.
+    # Each feature's range in training, to which it is clipped: a network's answer outside that
+    # range is arbitrary, and a related proteome has far closer hits than a paralogue is.
     features: dict[str, list[float]]
     hidden_weights: list[list[float]]  # features x hidden
     hidden_bias: list[float]
@@ -115,7 +115,7 @@ def fit_stacker(
 
     require_both_kinds(sample)
     scaler = StandardScaler().fit(sample.inputs)
-    # Such as the words of terms with no names: scaling would blow its rounding errors up.
+    # Scaling a constant feature (the words of unnamed terms) would magnify its rounding errors.
     scaler.scale_[scaler.scale_ < _CONSTANT] = 1
     x, batch = scaler.transform(sample.inputs), min(_BATCH, len(sample.inputs))
     epochs = min(-(-_STEPS * batch // len(x)), most_epochs or _STEPS)

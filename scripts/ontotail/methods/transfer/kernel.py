@@ -22,7 +22,7 @@ NEIGHBOURS = 100
 
 
 def alignment_similarity(queries: Inputs, donors: int) -> sparse.csr_array:
-    """Bit score over that of a perfect match, which is about two bits a residue."""
+    """(bit score / that of a perfect match)^0.75. A perfect match has about two bits a residue."""
     hits = queries.hits
     longer = hits["identical"] / hits["identity"]
     values = (hits["bitscore"] / (2 * longer)).fillna(0).clip(upper=1) ** ALIGNMENT_POWER
@@ -53,7 +53,10 @@ class Kernel:
 def local_ridge(
     similarity: np.ndarray, among: Callable[[np.ndarray], np.ndarray], ridge: float
 ) -> sparse.csr_array:
-    """Queries x donors: weights from similarities. `among` gives those within rows of donors."""
+    """Queries x donors: w = (K + ridge I)^-1 k, over each query's 100 most similar donors.
+
+    k is the query's `similarity` to them, and K is their similarity `among` themselves.
+    """
     size = min(NEIGHBOURS, similarity.shape[1])
     nearest = np.sort(np.argpartition(-similarity, size - 1, axis=1)[:, :size], axis=1)
     gram = among(nearest) + ridge * np.eye(size)
@@ -63,6 +66,7 @@ def local_ridge(
 
 
 def _closeness(cosine: np.ndarray) -> np.ndarray:
+    """The kernel on embeddings: exp(4 (cosine - 1))."""
     return np.exp(SHARPNESS * (cosine - 1))
 
 

@@ -42,10 +42,10 @@ class ProfileSimilarity:
 
 class Profiles:
     def __init__(self, donors: Donors) -> None:
-        self.spelling = words_of(donors.terms)
+        self.words_of_terms = words_of(donors.terms)
         self.terms, self.words = (
             DonorLabels(donors.carried),
-            DonorLabels(donors.carried @ self.spelling),
+            DonorLabels(donors.carried @ self.words_of_terms),
         )
         self._by_terms, self._by_words = (
             ProfileSimilarity(self.terms),
