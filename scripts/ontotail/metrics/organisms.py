@@ -14,6 +14,7 @@ from ontotail.scores import Scores, SparseScores
 from ontotail.taxonomy import Taxonomy
 
 _FEWEST_PROTEINS, _MOST_ORGANISMS = 10, 12  # the others share one row
+_OTHERS = "other organisms"
 
 
 def organism_names(dataset: Dataset, rows: np.ndarray) -> pd.Series:
@@ -25,7 +26,7 @@ def organism_names(dataset: Dataset, rows: np.ndarray) -> pd.Series:
         taxon: taxonomy.name(taxon) or f"taxon {taxon}"
         for taxon in counts.index[counts >= _FEWEST_PROTEINS]
     }
-    return taxa.iloc[rows].map(lambda taxon: names.get(taxon, "other organisms"))
+    return taxa.iloc[rows].map(lambda taxon: names.get(taxon, _OTHERS))
 
 
 def by_organism(
@@ -36,7 +37,7 @@ def by_organism(
     cafa: Cafa,
     tally: np.ndarray,
 ) -> Iterator[Measure]:
-    """Fmax by aspect and its mean, and the rarest bin's AP. "All" is the mean over organisms.
+    """Fmax by aspect and its mean, and the rarest bin's AP. "All" is the named organisms' mean.
 
     The exception is its AP, for which all organisms' proteins are ranked together.
     """
@@ -46,9 +47,10 @@ def by_organism(
         fmax = [m for m in cafa.measures_of(tally, weights, own) if m.metric == "fmax"]
         yield from (m._replace(table="organisms", bin=name) for m in fmax)
         if fmax:
-            means.append(np.mean([m.samples for m in fmax], axis=0))
+            mean = np.mean([m.samples for m in fmax], axis=0)
+            means += [mean] * (name != _OTHERS or names.nunique() == 1)
             yield Measure(
-                "organisms", "", name, "fmax", sum(m.labels for m in fmax), len(own), means[-1]
+                "organisms", "", name, "fmax", sum(m.labels for m in fmax), len(own), mean
             )
         yield _rare_ap(dataset, scores, rows, weights, own)._replace(bin=name)
     if means:
