@@ -13,6 +13,7 @@ METRIC_NAMES = {
     "auroc": "AUROC",
     "ap": "Average precision",
     "rare_ap": "Average precision, rare labels",
+    "rarest_ap": "Average precision, 5–10 training positives",
     "fmax": "Fmax",
     "weighted_fmax": "Weighted Fmax",
     "smin": "Smin",

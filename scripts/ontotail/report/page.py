@@ -15,7 +15,6 @@ from ontotail.report.names import DESCRIPTIONS, Names, data_note, split_name, ta
 from ontotail.report.typeset import difference_table, model_table, stage_table
 
 _BY_MODEL = ("binned", "micro", "first_diagnoses", "cafa", "organisms", "identity", "calibration")
-_OF_ORGANISMS = ("fmax", "rare_ap", "precision")
 _COUNTS = ["train_positives", "test_positives"]
 
 
@@ -30,8 +29,6 @@ def render(
     config, names = provenance["config"], Names.of(provenance["config"])
     published = paper.published() if provenance["taxon"] == paper.HUMAN else None
     tables = {name: table for name, table in tables.items() if len(table) or name == "differences"}
-    if "organisms" in tables:
-        tables["organisms"] = tables["organisms"].query(f"metric in {_OF_ORGANISMS}")
     models, words = list(tables["binned"]["model"].unique()), task_words(config)
     kept = summary[summary["outcome"] == "kept"].groupby("item")["count"].sum()
     references = summary.query("item == 'instances' and reason == 'reference'")["count"].sum()

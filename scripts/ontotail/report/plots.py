@@ -152,8 +152,8 @@ def curves(table: pd.DataFrame, names: Names) -> Figure:
         axes = figure.add_subplot(rows, columns, number + 1, box_aspect=0.9)
         for model, curve in points.groupby("model", sort=False):
             # Steps, since no threshold gives the points on a straight line between two others.
-            style = styles[str(model)]
-            axes.step("recall", "precision", data=curve, where="pre", markevery=0.15, **style)
+            style, every = styles[str(model)], len(curve) // 8 + 1
+            axes.step("recall", "precision", data=curve, where="pre", markevery=every, **style)
         axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
         axes.set_title(title[0].upper() + title[1:].replace("_", " "), fontsize=8)
         axes.set_ylabel("" if number % 3 else "Precision")
