@@ -13,17 +13,28 @@ from ontotail.formats.tables import read_tsv
 from ontotail.launch.paths import WORKFLOW
 from ontotail.tasks.protein import aligner as aligner_module
 from ontotail.tasks.protein.aligner import Aligner
+from ontotail.tasks.protein.aligner_options import aligner_options
 from ontotail.tasks.protein.hit_store import HitStore
 from ontotail.tasks.protein.hits import Distinct, read_aligned
-from support.project import Project
+from support.project import Project, execute
 from support.simulated import AMINO_ACIDS, proteome
 
 EXAMPLE = WORKFLOW / "example"
 
 
+def store_a_search(folder, tool, sequences):
+    distinct = Distinct.of(sequences)
+    numbered = sequences.iloc[distinct.first]
+    hits = Aligner(tool, None, numbered, folder, 1).search(numbered, 10).drop(columns="identity")
+    command = {"blast": ["blastp", "-version"], "diamond": ["diamond", "--version"]}[tool]
+    version = execute(command, folder).splitlines()[0].split()[-1]
+    options = aligner_options(tool, 10)
+    HitStore(folder / "store", tool, version, options, *[distinct.digests] * 2).add(hits)
+
+
 @pytest.mark.parametrize("tool", ["blast", "diamond"])
 def test_a_search_in_two_parts_gives_the_hits_of_one_against_the_training_set(tmp_path, tool):
-    """On real sequences. The second run finds most of its pairs in the store."""
+    """On real sequences. The workflow finds most of its pairs in the store."""
     real = protein_table(islice(proteins(EXAMPLE / "sequences.fasta.gz", Counter()), 120))
     data = {
         "sequences": "some.fasta",
@@ -32,8 +43,7 @@ def test_a_search_in_two_parts_gives_the_hits_of_one_against_the_training_set(tm
         "min_match": 0,
     }
     project = Project.create(tmp_path, data=data, search={"tool": tool, "shards": 1})
-    write_fasta(tmp_path / "some.fasta", real["sequence"][:90].items())
-    project.run(f"results/search/{tool}/hits.parquet")
+    store_a_search(tmp_path, tool, real["sequence"][:90])
     write_fasta(tmp_path / "some.fasta", real["sequence"][10:].items())
     assert "search of 77 of 107 distinct queries" in project.run("results/dataset/hits.parquet")
     with gzip.open(project.results / "search" / tool / "hits" / "all-0.tsv.gz") as aligned:
