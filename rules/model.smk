@@ -39,6 +39,8 @@ _FILES, _SETTINGS = {
 }[config["task"]]
 if _EMBEDS:
     _FILES["scaling.npz"] = f"{TRAINED}/dataset/scaling.npz"
+if SAVED in CORRECTED:
+    _FILES["two_stage.npz"] = f"{{run}}/two_stage/{SAVED}.fitted.npz"
 
 # The run whose data set gives the donors. A protein's hits and rows depend on the split.
 _EVERYONE = None

@@ -50,7 +50,15 @@ def main(fasta: Path, gaf: Path, obo: Path) -> None:
     ids = ontology.terms.index
     used = ids.isin({retired.get(term, term) for term in annotated})
     needed = set(ids[Dag.from_edges(ids, edges).ancestors.T @ used])
-    tags = ("id:", "name:", "namespace:", "alt_id:", "is_a:", "relationship:", "xref: EC:")
+    tags: tuple[str, ...] = (
+        "id:",
+        "name:",
+        "namespace:",
+        "alt_id:",
+        "is_a:",
+        "relationship:",
+        "xref: EC:",
+    )
     tags += ("subset: goslim_generic", "subset: gocheck_do_not_annotate")
     with open_text(obo) as text:
         header, *stanzas = text.read().split("\n\n")
