@@ -1,16 +1,27 @@
 """The disease task from simulated events to a report, a comparison and predictions."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from ontotail.cli.main import main
-from ontotail.dataset import Dataset
+from ontotail.dataset import HELD_OUT, Dataset
+from ontotail.errors import OntotailError
 from ontotail.formats.files import read_json
 from ontotail.formats.tables import read_tsv
-from ontotail.scores import Scores
+from ontotail.methods.ensemble import stacker
+from ontotail.methods.predictor import Job, load_predictor
+from ontotail.methods.registry import DISEASE_METHODS
+from ontotail.prediction.meds import predict_meds
+from ontotail.prediction.model import Model
+from ontotail.scores import Scores, open_scores
 from ontotail.shards import Shards
 from ontotail.tasks.disease.simulation import simulate
+from ontotail.tasks.summary import Summary
+from support.fitting import fitted
 from support.project import Project, run_once
 
 PREFIX = "PATIENT"
@@ -126,3 +137,59 @@ def test_runs_of_both_tasks_side_by_side(claims, finished, tmp_path):
     )
     assert "| Logistic regression | Bayesian | Best hit |" in (tmp_path / "table1.md").read_text()
     assert (tmp_path / "figure3.pdf").stat().st_size
+
+
+@pytest.mark.parametrize("name", ["boosting", "ensemble"])
+def test_a_saved_method_gives_the_evaluated_scores(claims, name, monkeypatch, tmp_path):
+    monkeypatch.setattr(stacker, "_STEPS", 30)
+    whole = Dataset.load(claims.results / "dataset", ["shards"])
+    members = {
+        member: {x: open_scores(claims.results / f"scores/{member}.{x}.npz") for x in HELD_OUT}
+        for member in DISEASE_METHODS[name].members
+    }
+    job = Job(name, 0, {}, members=members)
+    predictor, scores = fitted(whole.without_test_labels(), job, DISEASE_METHODS)
+    truth, labels = whole.truth[whole.rows("test")].toarray(), len(whole.labels)
+    test = scores["test"].scores
+    assert test[:, :labels].sum() == pytest.approx(truth.sum(), rel=0.25)
+    common = truth.sum(axis=0) >= 5
+    assert roc_auc_score(truth[:, common], test[:, :labels][:, common]) > 0.55
+
+    shutil.copytree(claims.results / "training", tmp_path, dirs_exist_ok=True)
+    predictor.save(tmp_path)
+    loaded = load_predictor(tmp_path, name, DISEASE_METHODS, whole.donors)
+    again = {x: np.vstack([loaded.score(part) for part in whole.parts(x)]) for x in HELD_OUT}
+    np.testing.assert_allclose(again["test"], test, atol=1e-5)
+    if members:
+        # The saved blend has seen the validation patients, so it must not be what scored them.
+        assert not np.allclose(again["valid"], scores["valid"].scores, atol=1e-3)
+        assert (test[:, -1] >= test.max(axis=1)).all()  # the root
+
+
+def test_first_diagnoses_are_reported_for_every_model(claims):
+    table = read_tsv(claims.results / "tables" / "first_diagnoses.tsv").query("bin == 'micro'")
+    first = table.query("metric == 'ap'").set_index("model")["value"]
+    every = read_tsv(claims.results / "tables" / "micro.tsv").query("metric == 'ap'")
+    assert list(first.index) == list(every["model"])
+    assert (first.to_numpy() < every["value"].to_numpy()).all()  # simulated codes recur
+
+
+def test_scores_in_the_form_of_meds(claims, tmp_path):
+    model, path = Model(claims.results / "model"), tmp_path / "meds.parquet"
+    events = pd.read_csv(claims.folder / "e.csv", dtype=str)[:300]
+
+    def predict(events):
+        events.to_csv(tmp_path / "e.csv", index=False)
+        blocks = model.blocks(tmp_path / "e.csv", Summary(), index_date="2015-01-01")
+        predict_meds(model, blocks, path, 0.5)
+
+    with pytest.raises(OntotailError, match="whole numbers"):
+        predict(events)
+    assert not path.exists()
+    predict(events.assign(patient=events["patient"].str.removeprefix(PREFIX)))
+    table, scores = pd.read_parquet(path), model.scores(tmp_path / "e.csv", index_date="2015-01-01")
+    expected = [scores.at[str(row.subject_id), row.code] for row in table.itertuples()]
+    assert len(table) == len(scores) * model.donors.vocabulary
+    assert table["predicted_boolean_probability"].tolist() == expected
+    assert table["predicted_boolean_value"].tolist() == [score >= 0.5 for score in expected]
+    assert set(table["prediction_time"]) == {pd.Timestamp("2015-01-01")}

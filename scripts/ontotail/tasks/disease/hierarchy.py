@@ -178,21 +178,21 @@ class Hierarchy:
 
         Either may rightly hold far more codes than the other, so the better-matched side counts.
         """
-        children, vocabularies = pd.Index(self.given["child"].unique()), vocabulary_of(recorded)
+        child, parent = (vocabulary_of(pd.Index(self.given[end])) for end in ("child", "parent"))
+        # The bundled trees, and ATC's letters, already place the codes that such edges miss.
+        needed = (child != parent) | ~child.isin([*REVISIONS, "ATC"])
+        children, vocabularies = (
+            pd.Index(self.given["child"][needed].unique()),
+            vocabulary_of(recorded),
+        )
         for name, listed in children.groupby(vocabulary_of(children)).items():
-            # ATC's edges follow from the letters, so its codes need no row.
-            if name != "ATC" and len(ours := recorded[vocabularies == name]):
+            if len(ours := recorded[vocabularies == name]):
                 matches = self.rollup(ours, listed)
                 reached = matches.sum(axis=1) > 0
                 share = max(reached.mean(), (matches.sum(axis=0) > 0).mean())
                 if share < min_match:
-                    check_match(
-                        f"{name} codes",
-                        share,
-                        min_match,
-                        ("data.events", ours[~reached]),
-                        ("data.hierarchies", listed),
-                    )
+                    sides = ("data.events", ours[~reached]), ("data.hierarchies", listed)
+                    check_match(f"{name} codes", share, min_match, *sides)
 
     def _implied(self, code: str) -> list[str]:
         """An ICD-10 code of another release lies under its longest start that this one has."""

@@ -24,26 +24,16 @@ class LabelVocabulary:
         cls, wanted: str | None, in_window: pd.Series, hierarchy: Hierarchy
     ) -> LabelVocabulary:
         """`in_window` counts, for each code, the training patients who have it in the window."""
-        counts = (
-            in_window.groupby(vocabulary_of(in_window.index))
-            .sum()
-            .sort_values(ascending=False, kind="stable")
-        )
-        name = (
-            vocabulary_name(wanted)
-            if wanted
-            else next((x for x in counts.index if x in DIAGNOSES), "")
-        )
+        counts = in_window.groupby(vocabulary_of(in_window.index)).sum()
+        counts = counts.sort_values(ascending=False, kind="stable")
+        commonest = next((name for name in counts.index if name in DIAGNOSES), "")
+        name = vocabulary_name(wanted) if wanted else commonest
         sources = _sources(name, hierarchy)
         if not counts.index.isin(sources).any():
-            what = (
-                f"a code of {name}, or one that data.hierarchies maps to it"
-                if name
-                else "a diagnosis of ICD9CM, ICD10CM or SNOMED"
-            )
-            seen = ", ".join(
-                f"{name[:30]} ({count:,.0f})" for name, count in counts.head(10).items()
-            )
+            what = "a diagnosis of ICD9CM, ICD10CM or SNOMED"
+            if wanted:
+                what = f"a code of {name}, or one that data.hierarchies maps to it,"
+            seen = ", ".join(f"{other[:30]} ({n:,.0f})" for other, n in counts.head(10).items())
             raise OntotailError(
                 f"no training patient has {what} in the label window. The vocabularies there: "
                 f"{seen or 'none'}. Check the vocabularies, cohort.labels and the index date"

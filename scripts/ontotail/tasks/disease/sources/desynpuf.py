@@ -54,11 +54,8 @@ def _claims(batch: pd.DataFrame, path: Path) -> Iterator[pd.DataFrame]:
 
 def _beneficiaries(batch: pd.DataFrame, path: Path, year: int) -> Iterator[pd.DataFrame]:
     """A summary file describes its whole year, so what can change is dated to the year's end."""
-    patient, first, last = (
-        batch["DESYNPUF_ID"],
-        pd.Timestamp(year, 1, 1),
-        pd.Timestamp(year, 12, 31),
-    )
+    patient = batch["DESYNPUF_ID"]
+    first, last = pd.Timestamp(year, 1, 1), pd.Timestamp(year, 12, 31)
     born, died = (parse_dates(batch[f"BENE_{name}_DT"], path) for name in ("BIRTH", "DEATH"))
     for name, vocabulary in _STATIC.items():
         yield events(patient, pd.NaT, vocabulary, batch[name])

@@ -44,18 +44,13 @@ def read(folder: Path) -> Batches:
     for table, vocabularies in _BILLED.items():
         columns = ["subject_id", "hadm_id", "icd_code", "icd_version"]
         for path, batch in rows_of(files_of(folder, table), columns):
-            vocabulary = numbers(batch["icd_version"]).map(vocabularies).fillna("").astype(str)
-            yield (
-                path,
-                events(batch["subject_id"], end_of_stay(batch), vocabulary, batch["icd_code"]),
-            )
-    for path, batch in rows_of(
-        files_of(folder, "hcpcsevents"), ["subject_id", "hadm_id", "hcpcs_cd"]
-    ):
+            names = numbers(batch["icd_version"]).map(vocabularies).fillna("").astype(str)
+            yield path, events(batch["subject_id"], end_of_stay(batch), names, batch["icd_code"])
+    columns = ["subject_id", "hadm_id", "hcpcs_cd"]
+    for path, batch in rows_of(files_of(folder, "hcpcsevents"), columns):
         yield path, events(batch["subject_id"], end_of_stay(batch), "CPT", batch["hcpcs_cd"])
-    for path, batch in rows_of(
-        files_of(folder, "prescriptions"), ["subject_id", "starttime", "ndc"]
-    ):
+    columns = ["subject_id", "starttime", "ndc"]
+    for path, batch in rows_of(files_of(folder, "prescriptions"), columns):
         # An NDC of 0 means that there is none.
         ndc = batch["ndc"].map(lambda code: code.zfill(11) if code.strip("0") else "")
         yield path, events(batch["subject_id"], parse_dates(batch["starttime"], path), "NDC", ndc)
@@ -65,10 +60,8 @@ def _patients(folder: Path) -> Batches:
     """A patient was `anchor_age` years old in `anchor_year`, on the patient's shifted calendar."""
     columns = ["subject_id", "gender", "anchor_age", "anchor_year", "dod"]
     for path, batch in rows_of(files_of(folder, "patients"), columns):
-        patient, year = (
-            batch["subject_id"],
-            numbers(batch["anchor_year"]) - numbers(batch["anchor_age"]),
-        )
+        patient = batch["subject_id"]
+        year = numbers(batch["anchor_year"]) - numbers(batch["anchor_age"])
         born = pd.to_datetime({"year": year, "month": 1, "day": 1}, errors="coerce")
         facts = [
             events(patient, pd.NaT, "SEX", batch["gender"]),

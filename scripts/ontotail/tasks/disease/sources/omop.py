@@ -9,7 +9,6 @@ A clinical row takes the first code that it has of these:
 """
 
 import re
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +33,14 @@ _TABLES = {
     "procedure": ("procedure_occurrence", "procedure_date"),
     "drug": ("drug_exposure", "drug_exposure_start_date"),
 }
+# For each table, its vocabulary, and the code that each column of dates gives.
+_SPANS = {
+    "observation_period": (
+        "ENROLMENT",
+        {"observation_period_start_date": "START", "observation_period_end_date": "END"},
+    ),
+    "death": ("DEATH", {"death_date": ""}),
+}
 _SOURCE_VALUES = {
     "procedure": {
         "CPT": r"\d{4}[\dFTU]|[A-V]\d{4}",
@@ -54,59 +61,36 @@ _SEXES = {"8507": "M", "8532": "F"}
 
 def read(folder: Path, date_format: str | None) -> Batches:
     require(folder, "OMOP", "person")
-    yield from _people(folder, date_format)
+    yield from _people(folder)
+    for table, (vocabulary, codes) in _SPANS.items():
+        for path, batch in rows_of(files_of(folder, table), ["person_id", *codes]):
+            dates = {code: parse_dates(batch[x], path, date_format) for x, code in codes.items()}
+            yield path, stacked(events(batch["person_id"], dates[x], vocabulary, x) for x in dates)
     concepts = _concepts(folder)
     for domain, (table, dated) in _TABLES.items():
-        columns = [
-            f"{domain}_{name}" for name in ("source_concept_id", "source_value", "concept_id")
-        ]
+        columns = [f"{domain}_{x}" for x in ("source_concept_id", "source_value", "concept_id")]
         for path, batch in rows_of(files_of(folder, table), ["person_id", dated], columns):
-            dates = parse_dates(batch[dated], path, date_format)
+            date = parse_dates(batch[dated], path, date_format)
             cells = batch.reindex(columns=columns, fill_value="").astype("category")
-            cells = cells.assign(late=dates >= _ICD10_ADOPTED)
+            cells = cells.assign(late=date >= _ICD10_ADOPTED)
             which = cells.groupby(list(cells), sort=False).ngroup()
-            codes = _codes(domain, cells[~which.duplicated()], concepts).iloc[which]
-            yield (
-                path,
-                events(batch["person_id"], dates, codes["vocabulary"].array, codes["code"].array),
-            )
+            coded = _codes(domain, cells[~which.duplicated()], concepts)
+            coded = coded.iloc[which].set_axis(batch.index)
+            yield path, events(batch["person_id"], date, coded["vocabulary"], coded["code"])
 
 
-def _people(folder: Path, date_format: str | None) -> Batches:
-    optional = ["month_of_birth", "day_of_birth", *_FACTS]
-    for path, batch in rows_of(
-        files_of(folder, "person"), ["person_id", "year_of_birth"], optional
-    ):
-        birth = {
-            unit: numbers(batch[name]).fillna(np.nan if unit == "year" else 1)
-            if name in batch
-            else 1
-            for unit in ("year", "month", "day")
-            for name in [f"{unit}_of_birth"]
-        }
-        patient = batch["person_id"]
-        facts = [
-            events(patient, pd.NaT, _FACTS[name], batch[name].map(lambda x: _SEXES.get(x, x)))[
-                numbers(batch[name]) > 0
-            ]
-            for name in batch.columns.intersection(list(_FACTS))
-        ]
-        born = pd.to_datetime(birth, errors="coerce")
-        yield path, stacked([events(patient, born, "BIRTH", ""), *facts])
-    ends = {f"observation_period_{end.lower()}_date": end for end in ("START", "END")}
-    for table, vocabulary, columns in (
-        ("observation_period", "ENROLMENT", ends),
-        ("death", "DEATH", {"death_date": ""}),
-    ):
-        for path, batch in rows_of(files_of(folder, table), ["person_id", *columns]):
-            dates = partial(parse_dates, path=path, layout=date_format)
-            yield (
-                path,
-                stacked(
-                    events(batch["person_id"], dates(batch[name]), vocabulary, code)
-                    for name, code in columns.items()
-                ),
-            )
+def _people(folder: Path) -> Batches:
+    """A birth with no month or day is on the first."""
+    required, optional = ["person_id", "year_of_birth"], ["month_of_birth", "day_of_birth", *_FACTS]
+    for path, batch in rows_of(files_of(folder, "person"), required, optional):
+        patient, values = batch["person_id"], batch.iloc[:, 1:].apply(numbers)
+        birth = values.reindex(columns=[f"{unit}_of_birth" for unit in ("year", "month", "day")])
+        birth = birth.set_axis(["year", "month", "day"], axis=1).fillna({"month": 1, "day": 1})
+        parts = [events(patient, pd.to_datetime(birth, errors="coerce"), "BIRTH", "")]
+        for name in batch.columns.intersection(list(_FACTS)):
+            codes = batch[name].map(lambda concept: _SEXES.get(concept, concept))
+            parts.append(events(patient, pd.NaT, _FACTS[name], codes)[values[name] > 0])
+        yield path, stacked(parts)
 
 
 def _concepts(folder: Path) -> pd.DataFrame:
