@@ -14,7 +14,8 @@ Config = Mapping[str, Any]
 def methods(config: Config) -> dict[str, Method]:
     """The registry, and one method for each file of external scores."""
     return BY_TASK[config["task"]] | {
-        name: Method("external.External", name) for name in config["external"]
+        name: Method("external.External", name, settings=("data.min_match",))
+        for name in config["external"]
     }
 
 
