@@ -20,7 +20,7 @@ class Ballot:
     def __init__(
         self, organisms: Organisms, size: int, queries: np.ndarray, carried: sparse.csr_array
     ) -> None:
-        """`carried` has a row for each pair."""
+        """`carried` has a row for each pair: how far each of the donor's terms is trusted."""
         self._aspect, self._shape = organisms.aspect, (size, carried.shape[1])
         self._queries, self._carried = queries, carried.astype(np.float32)
         self._annotated = self._carried @ organisms.telling.astype(np.float32) > 0
@@ -38,10 +38,11 @@ class Ballot:
         voters = np.arange(len(self._queries)).repeat(np.diff(self._carried.indptr))
         place = places[self._queries[voters], self._carried.indices]
         self._voters, self._places = voters[place >= 0], place[place >= 0]
+        self._trust = self._carried.data[place >= 0]
 
     def total(self, weights: np.ndarray) -> np.ndarray:
         """Of the donors that carry the term."""
-        return np.bincount(self._places, weights[self._voters], len(self._cells[0]))
+        return np.bincount(self._places, weights[self._voters] * self._trust, len(self._cells[0]))
 
     def turnout(self, weights: np.ndarray) -> np.ndarray:
         """The total of the donors that are annotated in the term's aspect."""
@@ -53,7 +54,7 @@ class Ballot:
     def best(self, values: np.ndarray) -> np.ndarray:
         """The highest among the donors that carry the term."""
         best = np.zeros(len(self._cells[0]), np.float32)
-        np.maximum.at(best, self._places, values.astype(np.float32)[self._voters])
+        np.maximum.at(best, self._places, values.astype(np.float32)[self._voters] * self._trust)
         return best
 
     def best_of_all(self, values: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ Five sources speak: alignment hits, inferred donors, neighbours in embedding spa
 similar profile of terms, and the clade's term frequencies with the regression on the sequence.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from ontotail.methods.species.organisms import Organisms
 _HITS, _NEIGHBOURS, _PROFILES = 60, 40, 30  # donors of each kind, for a protein
 _CANDIDATES = 750  # the most terms that are scored for a protein
 _LEAST_RARITY = 2.3  # -log frequency; a commoner term links nearly all donors, and says little
+_STUDIED = 300  # annotated aspects of proteins, from which an organism has a style of its own
 _LEAST_SUPPORT = 0.004
 _CLADE_SHARPNESS = {"near": 14, "wide": 5}  # an organism weighs exp(this x its relatedness)
 
@@ -47,6 +48,32 @@ class Evidence:
         length = np.sqrt(profiles.power(2).sum(axis=1)) + 1e-6
         self._profiles = (profiles * (kept / length)[:, None]).tocsc()
 
+    @cached_property
+    def _trust(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each organism's row in a table, and the table: min(1, (2 g + 0.01) / f) for each term.
+
+        f is the term's frequency in that organism, and g in its relatives. One screen can put half
+        of an organism's proteins in the cell wall, which then says little of their homologues.
+        """
+        organisms, (carriers, proteins) = self._organisms, self._counts
+        studied = np.flatnonzero(proteins.sum(axis=1) >= _STUDIED)
+        table = np.ones((len(studied) + 1, carriers.shape[1]), np.float32)
+        for row, organism in zip(table, studied, strict=False):
+            own = np.arange(len(proteins)) == organism
+            related = organisms.relatedness(organisms.taxa[organism])
+            relatives = np.exp(_CLADE_SHARPNESS["near"] * related) * self._balance * ~own
+            if relatives @ proteins.sum(axis=1):
+                f, g = (organisms.frequency(self._counts, each) for each in (own, relatives))
+                row[:] = np.minimum((2 * g + 0.01) / (f + 1e-9), 1)
+        return pd.Index(studied).get_indexer(np.arange(len(proteins))), table
+
+    def _trusted(self, voters: np.ndarray, related: np.ndarray) -> sparse.csr_array:
+        """These donors' terms, each with its `_trust`; within one organism, that is 1."""
+        (rows, table), carried = self._trust, self._organisms.carried[voters].astype(np.float32)
+        rows = np.where(related == 1, -1, rows[self._organisms.of_donor[voters]])
+        carried.data = table[rows.repeat(np.diff(carried.indptr)), carried.indices]
+        return carried
+
     def _clade_priors(self, taxon: int) -> np.ndarray:
         """Term frequencies in a near and a wide clade, in all organisms, and as the baseline's."""
         related = self._organisms.relatedness(taxon)
@@ -63,7 +90,7 @@ class Evidence:
 
         def ballot(queries: np.ndarray, voters: np.ndarray) -> tuple[Ballot, np.ndarray]:
             related = organisms.related(inputs.taxa, queries, voters)
-            return Ballot(organisms, size, queries, organisms.carried[voters]), related
+            return Ballot(organisms, size, queries, self._trusted(voters, related)), related
 
         hits = inputs.hits.groupby("query").head(_HITS)
         aligned, related = ballot(hits["query"].to_numpy(), hits["subject"].to_numpy())
@@ -105,7 +132,9 @@ class Evidence:
         near, wide, overall, plain = priors[clade[rows], :, terms].T
         aspect, length = organisms.aspect[terms], np.array([*map(len, inputs.sequences)])
         proteins = self._counts[1].sum(axis=1)
-        closest = [organisms.relatedness(taxon)[proteins >= 300].max(initial=0) for taxon in taxa]
+        closest = [
+            organisms.relatedness(taxon)[proteins >= _STUDIED].max(initial=0) for taxon in taxa
+        ]
         depth = organisms.sizes[hits["subject"]].sum(axis=1).clip(min=1)
         features = {
             **_of_hits("hit", aligned, hits, length),
