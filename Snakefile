@@ -23,14 +23,14 @@ rule all:
 include: "rules/download.smk"
 
 
-if PROTEIN:
+if config["task"] == "protein":
 
     include: "rules/dataset.smk"
     include: "rules/search.smk"
     include: "rules/embed.smk"
     include: "rules/predict.smk"
 
-elif DISEASE:
+elif config["task"] == "disease":
 
     include: "rules/disease.smk"
 

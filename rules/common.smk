@@ -16,7 +16,7 @@ if (_workflow_folder / "scripts").is_dir():
 else:
     sys.path.append(str(_workflow_folder.parents[1]))
 
-from ontotail.checksums import files_in, state
+from ontotail.checksums import files_in
 from ontotail.errors import OntotailError
 from ontotail.launch.choices import FORMATS
 from ontotail.launch.code import VERSION, commit, fingerprint
@@ -49,7 +49,6 @@ EVALUATED = [*config["external"], *config["models"]]
 FITTED = [*config["external"], *with_members(config["models"], METHODS)]
 CUDA = config["train"]["device"] == "cuda"
 TOOL = config["search"]["tool"]
-PROTEIN, DISEASE = (config["task"] == task for task in ("protein", "disease"))
 CORRECTED = config["two_stage"]["models"]
 if CORRECTED is None:
     CORRECTED = [model for model in EVALUATED if model == "similarity_bayes"]

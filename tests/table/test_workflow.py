@@ -93,7 +93,7 @@ def test_stage_two_lists_consistent_labels_and_the_report_shows_its_effect(run, 
     assert all((i, parent) in pairs for child, parent in EDGES for i, k in pairs if k == child)
     true = set(zip(dataset.annotations["id"], dataset.annotations["label"], strict=True))
     calls = read_tsv(run.results / "tables" / "calls.tsv").set_index(["bin", "metric"])["value"]
-    assert calls["map", "precision"] == pytest.approx(len(pairs & true) / len(pairs))
+    assert calls["marginals", "precision"] == pytest.approx(len(pairs & true) / len(pairs))
     assert (calls["map", "inconsistent"], calls["map", "optimal"]) == (0, 1)
     page = browse(run.results / "report.html")
     assert page.locator("figure.precision_recall img").count() == 1

@@ -16,6 +16,7 @@ from ontotail.checksums import files_in, require_same, sha256
 from ontotail.errors import InputError, OntotailError
 from ontotail.launch.config import read_provenance
 from ontotail.launch.sources import input_settings
+from ontotail.launch.tasks import TASKS
 from ontotail.limits import FILE_BYTES
 
 # From this release on, GO names each GAF by the organism's mnemonic.
@@ -60,7 +61,7 @@ def locate(config: Mapping[str, Any]) -> Inputs:
     """Refuses a local file that is missing, or is not the one that the run to reproduce used."""
     expected = read_provenance(config["reproduce"])["checksums"] if config["reproduce"] else {}
     download, sequences = config["download"], config["data"]["sequences"]
-    all_species = download["all_species"] and config["task"] == "protein" and not sequences
+    all_species = download["all_species"] and not sequences
     inputs = Inputs({}, {}, expected, all_species)
     for kind, (name, section, key) in input_settings(config).items():
         if (source := section[key]) is None:
@@ -76,7 +77,7 @@ def locate(config: Mapping[str, Any]) -> Inputs:
             }
         else:
             path = rule_path(source)
-            folder = config["task"] == "disease" or kind in _MAY_BE_FOLDERS
+            folder = TASKS[config["task"]].sharded or kind in _MAY_BE_FOLDERS
             if not (path.is_file() or (folder and path.is_dir() and files_in(path))):
                 cause = "does not exist"
                 if path.is_dir():

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ontotail.launch.tasks import ARFF_FILES, PROTEIN_FILES, TABLE_FILES
+from ontotail.launch.tasks import ARFF_FILES, PROTEIN_FILES, TABLE_FILES, TASKS
 
 
 def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]:
     """For each kind of input file, the section that names it, by name and itself, and the key."""
-    if config["task"] == "disease":
+    if "events" in TASKS[config["task"]].data:
         listed = config["data"]["hierarchies"]
         return {
             **{kind: ("data", config["data"], kind) for kind in ("events", "index_dates")},
@@ -18,7 +18,7 @@ def input_settings(config: Mapping[str, Any]) -> dict[str, tuple[str, Any, Any]]
     data, external, predict = config["data"], config["external"], config.get("predict", {})
     proteomes, inferred = predict.get("proteomes", {}), data.get("inferred") or {}
     kinds: tuple[str, ...] = PROTEIN_FILES
-    if config["task"] == "table":
+    if "features" in TASKS[config["task"]].data:
         kinds = ARFF_FILES if data["train"] else TABLE_FILES
     return {
         **{kind: ("data", data, kind) for kind in kinds},
