@@ -95,7 +95,8 @@ def test_stage_two_takes_the_ancestors_where_a_method_scores_them(claims):
 
 
 def test_nothing_that_is_shown_or_shared_names_a_patient(claims):
-    shown = ["report.html", "provenance.json", "logs/**/*.log", "tables/*", "model/*", "training/*"]
+    shown = ["report.html", "provenance.json", "logs/**/*.log", "tables/*", "model/**/*.*"]
+    shown += ["training/*"]
     for path in (path for pattern in shown for path in claims.results.glob(pattern)):
         assert PREFIX.encode() not in path.read_bytes(), path
     assert "Figure 2." in (claims.results / "report.html").read_text()
