@@ -87,6 +87,14 @@ def test_the_data_chooses_the_revision_and_the_other_one_makes_no_negatives(buil
         build(mixed, labels="icd-9")
 
 
+def test_the_revision_of_most_diagnoses_runs_though_fewer_patients_have_it(build):
+    def rows(n):
+        codes = ["10,I10", "10,E11.9", "10,J45"] if n <= 10 else ["9,4019"]
+        return [PAST, *(f"{LAST_DAY},{code}" for code in codes)]
+
+    assert build(rows)[1]["I10"] == those(lambda n: n <= 10)
+
+
 def test_labels_of_the_users_own_hierarchy_take_both_revisions(build, write):
     phecodes = write(
         "vocabulary,code,parent,parent_vocabulary,name\n"

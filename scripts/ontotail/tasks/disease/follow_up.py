@@ -64,7 +64,8 @@ def follow_up(
     for revision in labels.unmapped:
         other = patients["first_unmapped"].to_numpy() <= window
         left_out[f"a diagnosis of {TITLES[revision]} in the label window"] = other
-        if (labelled & ~other).sum() < settings["min_match"] * (labelled | other).sum():
+        diagnoses = patients["diagnoses"].to_numpy()
+        if diagnoses[~other].sum() < settings["min_match"] * diagnoses.sum():
             raise OntotailError(
                 f"the labels are of {labels.title}, but {other.sum():,} of the "
                 f"{(labelled | other).sum():,} patients with a diagnosis in the label window have "
@@ -84,11 +85,13 @@ def _described(shard: Timelines, labels: LabelVocabulary) -> pd.DataFrame:
         days = pd.Series(entries.data[chosen]).groupby(entries.row[chosen]).agg(which)
         return np.asarray(days.reindex(range(len(shard.ids))), np.float32)
 
+    is_diagnosis = vocabularies.isin([*labels.sources, *labels.unmapped])[entries.col]
     return pd.DataFrame(
         {
             "index": shard.index_dates.astype("M8[s]"),
             "window": shard.window_days,
             "enrolled": shard.enrolled_days,
+            "diagnoses": np.bincount(entries.row[is_diagnosis], minlength=len(shard.ids)),
             "first_label": day(labels.sources, "min"),
             "last_label": day(labels.sources, "max"),
             "first_unmapped": day(labels.unmapped, "min"),
