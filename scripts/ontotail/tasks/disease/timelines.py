@@ -109,7 +109,9 @@ def timelines(
     bins = len(cohort["history_months"])
     before = -np.cumsum(cohort["history_months"][::-1])[::-1]
     edges = np.array([_after(index, months) for months in (*before, 0, cohort["label_months"])])
-    period = np.sum([date >= edge[patient] for edge in edges], axis=0, dtype=np.int8) - 1
+    period: np.ndarray = sum(
+        (date >= edge[patient] for edge in edges), np.full(len(date), -1, "i1")
+    )
     coded = ~events.of(*ADMINISTRATIVE)
     past = coded & (period >= 0) & (period < bins)
     kept = _in_cohort(events, index, past, edges[0], cohort, summary)
