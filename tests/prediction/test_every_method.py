@@ -13,7 +13,9 @@ import ontotail
 from disease.test_workflow import claims  # noqa: F401
 from ontotail.cli.main import step
 from ontotail.errors import OntotailError
-from ontotail.formats.files import read_json
+from ontotail.formats.files import read_json, write_npz
+from ontotail.formats.tables import write_parquet
+from ontotail.inputs import no_hits
 from ontotail.launch.config import overlay, resolve
 from ontotail.launch.jobs import job
 from ontotail.launch.paths import WORKFLOW
@@ -42,6 +44,8 @@ class Bench:
     def __init__(self, run, folder, source, options):
         self.run, self.folder = run, folder
         shutil.copytree(run.results / "dataset", folder / "dataset")
+        write_parquet(folder / "dataset" / "inferred_hits.parquet", no_hits())
+        write_npz(folder / "dataset" / "inferred.npz", twin=np.empty(0, int))
         self.settings = yaml.safe_load((run.folder / "my.yaml").read_text())
         model = ontotail.Model(run.results / "model", threads=1)
         self.manifest, self._source, self._options = model.manifest, run.folder / source, options

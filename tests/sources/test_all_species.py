@@ -5,6 +5,7 @@ import gzip
 import pandas as pd
 import pytest
 
+import ontotail
 from ontotail.errors import InputError, OntotailError
 from ontotail.formats.files import read_npz
 from ontotail.formats.tables import read_tsv
@@ -17,17 +18,19 @@ from support.project import Project
 from support.server import Reply, uniprot_archive
 from support.simulated import proteome, term
 
-ALL = {"all_species": True, "uniprot_release": "current", "go_release": "current"}
 
-
-def test_from_nothing_to_a_species_split_with_inferred_donors(server, tmp_path):
+def test_from_nothing_to_a_model_for_any_organism(server, tmp_path, tiny_esm):
     rows = proteome().assign(taxon=[*NODES, 9606] * 24, code=["IDA"] * 100 + ["IEA"] * 20)
     entries = (flat_entry(r.id, r.sequence, r.taxon, {r.term: r.code}) for r in rows.itertuples())
     servers = dict.fromkeys(resolve({})["download"]["servers"], server.url)
     project = Project.create(
         tmp_path,
+        preset="all-species",
+        models=["cross_species"],
+        esm={"model": str(tiny_esm), "shards": 1},
+        model={"refit": "donors"},
         data=dict.fromkeys(["sequences", "annotations", "ontology"]),
-        download=ALL | {"servers": servers},
+        download={"servers": servers},
         split={"method": "species", "test_taxa": [83333]},
         search={"tool": "diamond", "shards": 1},
     )
@@ -38,7 +41,7 @@ def test_from_nothing_to_a_species_split_with_inferred_donors(server, tmp_path):
         "/go-basic.obo": [Reply((tmp_path / "in.obo").read_bytes())],
         "/extensions/go-plus.json": [Reply(CONSTRAINTS.encode())],
     }
-    project.run("results/dataset/inferred_hits.parquet")
+    project.run("results/model", "results/tables/organisms.tsv")
     assert sorted(server.requests) == sorted(server.replies)
 
     folder = project.results / "dataset"
@@ -52,6 +55,16 @@ def test_from_nothing_to_a_species_split_with_inferred_donors(server, tmp_path):
     subjects = set(pd.read_parquet(folder / "inferred_hits.parquet")["subject"])
     assert len(subjects & set(range(100, 120))) > 10
     assert subjects.isdisjoint(split.index[split != "train"])
+    assert "Escherichia" in (project.results / "tables" / "organisms.tsv").read_text()
+
+    # Family 0 carries the term that bacteria cannot have. These members are inferred donors only.
+    queries = rows.set_index("id")["sequence"][100:]
+    for fast in (False, True):
+        model = ontotail.Model(project.results / "model", threads=1, fast=fast)
+        human, bacillus = (model.scores(queries, taxon=taxon) for taxon in (9606, 1423))
+        assert human[term(10)].idxmax() == "P00108"
+        assert not bacillus[term(10)].any()
+    assert (len(model.donors), len(model.donors.inferred.instances)) == (100, 120)
 
 
 def test_an_archived_release_gives_its_flat_file(server, tmp_path):

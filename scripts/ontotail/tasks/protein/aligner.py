@@ -56,7 +56,7 @@ class Aligner:
         self._subjects = Distinct(**read_npz(database / "subjects.npz"))
 
     def search(
-        self, queries: pd.Series, max_evalue: float, cap: int | None = None, fast: bool = False
+        self, queries: pd.Series, max_evalue: float, cap: int | None = None, mode: str = "sensitive"
     ) -> pd.DataFrame:
         """The table of `protein_hits`. The other arguments are those of `aligner_options`."""
         if queries.empty:
@@ -67,7 +67,7 @@ class Aligner:
             "blast": "-query queries.fasta -db database/proteins -out hits.tsv -num_threads",
             "diamond": "blastp -q queries.fasta -d database/proteins -o hits.tsv --threads",
         }
-        options = aligner_options(self._tool, max_evalue, cap, fast)
+        options = aligner_options(self._tool, max_evalue, cap, mode)
         arguments = [*files[self._tool].split(), str(self._threads), *options]
         _call(self._program, arguments, self._folder)
         return protein_hits(read_aligned([self._folder / "hits.tsv"]), distinct, self._subjects)

@@ -11,19 +11,26 @@ _COLUMNS = "qseqid sseqid evalue bitscore score nident length qstart qend"
 _DATABASE_SIZE = 10_000_000  # residues, about a human proteome; E-values are relative to it
 
 # The search for inferred donors. It is always DIAMOND's, since they are as many as Swiss-Prot.
-INFERRED_SEARCH: dict[str, Any] = {"max_evalue": 0.001, "cap": 30, "fast": True}
+INFERRED_SEARCH: dict[str, Any] = {"max_evalue": 0.001, "cap": 30, "mode": "fastest"}
+
+# `--algo 1` indexes the queries in place of the subjects, which halves the time for a proteome.
+_DIAMOND_MODES = {
+    "sensitive": "--very-sensitive",
+    "fast": "--mid-sensitive --algo 1",
+    "fastest": "--algo 1",
+}
 
 
 def aligner_options(
-    tool: str, max_evalue: float, cap: int | None = None, fast: bool = False
+    tool: str, max_evalue: float, cap: int | None = None, mode: str = "sensitive"
 ) -> list[str]:
-    """`cap` is the most subjects for a query. `fast` gives up the remote homologues for speed."""
+    """`cap` is the most subjects for a query. A faster `mode` misses remote homologues."""
     if tool == "blast":
         limits = f"-evalue {max_evalue:g} -dbsize {_DATABASE_SIZE} -max_hsps 1"
-        limits += f" -max_target_seqs {cap or 10_000_000}" + " -task blastp-fast" * fast
+        limits += f" -max_target_seqs {cap or 10_000_000}" + " -task blastp-fast" * (
+            mode != "sensitive"
+        )
         return [*limits.split(), "-outfmt", f"6 {_COLUMNS}"]
     limits = f"--evalue {max_evalue:g} --dbsize {_DATABASE_SIZE} --max-target-seqs {cap or 0}"
-    # `--algo 1` indexes the queries in place of the subjects, which halves the time for a proteome.
-    sensitivity = "--algo 1" if fast else "--very-sensitive"
     # Without --ignore-warnings, DIAMOND takes a peptide such as GTGG for DNA, and stops.
-    return f"{limits} {sensitivity} --ignore-warnings --outfmt 6 {_COLUMNS}".split()
+    return f"{limits} {_DIAMOND_MODES[mode]} --ignore-warnings --outfmt 6 {_COLUMNS}".split()

@@ -84,14 +84,13 @@ class ProteinEncoder(Encoder):
         own = Aligner(
             settings["tool"], program, self.donors.instances["sequence"], scratch, threads
         )
+        mode = "fast" if options.fast else "sensitive"
         diamond = program if program and "diamond" in Path(program).name else None
         other = inferred and Aligner(
             "diamond", diamond, inferred.instances["sequence"], scratch, threads
         )
         return (
-            lambda queries: own.search(
-                queries, settings["max_evalue"], settings["cap"], options.fast
-            ),
+            lambda queries: own.search(queries, settings["max_evalue"], settings["cap"], mode),
             lambda queries: other.search(queries, **INFERRED_SEARCH) if other else no_hits(),
             own.block,
         )

@@ -9,8 +9,8 @@ SAMPLE = 2000  # proteins, evenly spaced in the file, are enough
 _EVALUE = 1e-5
 _FEWEST = 5  # proteins with such a hit
 _MAJORITY = 0.75
-# A file is mixed if over a tenth of its close hits are in another domain, or phylum.
-_CLOSE_FOR_DOMAIN, _CLOSE_FOR_PHYLUM, _CONTAMINATION = 0.6, 0.9, 0.1
+# A file is mixed if over 15% of its close hits, and over three, are in another domain, or phylum.
+_CLOSE_FOR_DOMAIN, _CLOSE_FOR_PHYLUM, _CONTAMINATION = 0.6, 0.9, 0.15
 _DOMAIN = 3  # ranks: the root, cellular organisms, and Bacteria, Archaea or Eukaryota
 _PHYLUM = 7  # about as many ranks as lead to one
 # Best hits lean towards the best-studied organisms: a worm's are mostly human. So the identity of
@@ -44,7 +44,7 @@ def infer_clade(hits: pd.DataFrame, donors: Donors) -> int:
         node = int(shares.idxmax())
         certain = identity >= (_CLOSE_FOR_DOMAIN if depth <= _DOMAIN else _CLOSE_FOR_PHYLUM)
         elsewhere = certain & (nodes != node) & (nodes != 0)
-        if depth <= _PHYLUM and elsewhere.sum() > max(_CONTAMINATION * certain.sum(), 1):
+        if depth <= _PHYLUM and elsewhere.sum() > max(_CONTAMINATION * certain.sum(), 3):
             return 0
         if not node or shares[node] < _MAJORITY:
             break
