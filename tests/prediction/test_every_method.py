@@ -29,7 +29,7 @@ from table.test_workflow import run as samples  # noqa: F401
 
 # For each task: the fixture with a finished run, its instances, and the options of `predict`.
 RUNS = {
-    "protein": ("best", "in.fasta", {}),
+    "protein": ("best", "in.fasta", {"taxon": 4932}),
     "table": ("samples", "x.csv", {}),
     "disease": ("claims", "e.csv", {"index_date": "2015-01-01"}),
 }

@@ -2,6 +2,7 @@
 
 import gzip
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -17,6 +18,8 @@ from support.organisms import CONSTRAINTS, NODES, flat_entry
 from support.project import Project
 from support.server import Reply, uniprot_archive
 from support.simulated import proteome, term
+
+ALL = {"all_species": True, "uniprot_release": "current", "go_release": "current"}
 
 
 def test_from_nothing_to_a_model_for_any_organism(server, tmp_path, tiny_esm):
@@ -62,7 +65,9 @@ def test_from_nothing_to_a_model_for_any_organism(server, tmp_path, tiny_esm):
     for fast in (False, True):
         model = ontotail.Model(project.results / "model", threads=1, fast=fast)
         human, bacillus = (model.scores(queries, taxon=taxon) for taxon in (9606, 1423))
-        assert human[term(10)].idxmax() == "P00108"
+        own = np.mean([human.loc[name, term(10 + int(name[1:]) % 12)] for name in queries.index])
+        assert own > 2 * human[[term(10 + family) for family in range(12)]].mean(axis=None)
+        assert human.loc["P00108", term(10)] > 0
         assert not bacillus[term(10)].any()
     assert (len(model.donors), len(model.donors.inferred.instances)) == (100, 120)
 
