@@ -37,7 +37,7 @@ download:
   gaf_name: goa_human # the name of its GAF in earlier releases
   uniprot_release: "2019_01" # YYYY_NN, or current
   go_release: "2018-07-02" # the date of a GO release, or current
-  store: ~/.local/share/ontotail/store # keeps downloads by SHA-256, and embeddings
+  store: ~/.local/share/ontotail/store # keeps downloads, search results and embeddings
   attempts: 5 # tries for each request
   servers: # change these to use a mirror
     uniprot_archive: https://ftp.uniprot.org/pub/databases/uniprot/previous_releases # old releases

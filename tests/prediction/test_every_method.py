@@ -134,6 +134,9 @@ def test_the_worked_example_of_a_new_method(bench_of, monkeypatch, tmp_path):
     module, line, settings = re.findall(r"```\w+\n(.*?)```", text, re.S)
     (tmp_path / "top_hits.py").write_text(module)
     monkeypatch.setattr(transfer, "__path__", [*transfer.__path__, str(tmp_path)])
+    monkeypatch.setattr(
+        "ontotail.launch.jobs.fingerprint", lambda *modules: ""
+    )  # reads the library
     monkeypatch.setitem(BY_TASK["protein"], *eval(f"{{{line}}}", {"Method": Method}).popitem())
     bench = bench_of("protein")
     bench.fit("top_hits", **yaml.safe_load(settings))
