@@ -1,8 +1,6 @@
 """Where each input comes from: a local file, a URL, or a release of UniProt or GO."""
 
-import bz2
 import gzip
-import lzma
 import re
 import zlib
 from collections.abc import Mapping
@@ -109,14 +107,14 @@ def _is_downloaded(kind: str, config: Mapping[str, Any], all_species: bool) -> b
 
 
 def _is_flat_file(source: str) -> bool:
-    """By its first line, or for a URL by its name. Only the standard library is at hand here."""
+    """By its first line, or by its name for a URL or a rarer kind of compression."""
     if "://" not in source:
-        for opener in (gzip.open, bz2.open, lzma.open, open):
-            faults = OSError, EOFError, zlib.error, lzma.LZMAError
+        for opener in (gzip.open, open):
+            faults = OSError, EOFError, zlib.error
             with suppress(*faults), opener(Path(source).expanduser(), "rb") as file:
                 if file.read(1000).lstrip(b"\xef\xbb\xbf\r\n").startswith(b"ID   "):
                     return True
-        if not source.endswith(".zst"):
+        if not source.endswith((".bz2", ".xz", ".zst")):
             return False
     return bool(re.search(r"\.dat(\.\w+)?$|[?&]format=txt", source))
 
