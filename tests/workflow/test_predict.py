@@ -10,8 +10,10 @@ from support.project import Project, rules_in
 
 def assert_as_the_api(project, model, fasta, name, **options):
     calls = read_tsv(project.results / "predictions" / f"{name}.tsv")
-    expected = ontotail.Model(model, threads=1).predict(fasta, **options).fillna({"donor": ""})
+    expected = ontotail.Model(model, threads=1).predict(fasta, **options)
     assert len(calls)
+    text = expected.select_dtypes("str").columns  # an empty cell is read back as missing
+    calls[text], expected[text] = calls[text].astype(object).fillna(""), expected[text].fillna("")
     pd.testing.assert_frame_equal(calls, expected, check_dtype=False, atol=1e-5)
 
 

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -141,11 +142,11 @@ class Model:
 
     def score(self, block: Block) -> Iterator[tuple[Block, np.ndarray]]:
         """A few of the block's instances at a time, with their scores for every term."""
-        for inputs in block.inputs.parts():
-            part, scores = (
-                Block(block.instances.iloc[inputs.rows], inputs),
-                self.predictor.score(inputs),
-            )
+        parts, predictor = list(block.inputs.parts()), self.predictor
+        with ThreadPoolExecutor(self.options.threads) as pool:
+            scored = list(pool.map(predictor.score, parts))
+        for inputs, scores in zip(parts, scored, strict=True):
+            part = Block(block.instances.iloc[inputs.rows], inputs)
             scores = np.pad(scores, [(0, 0), (0, len(self.donors.terms) - scores.shape[1])])
             yield part, self.encoder.with_known_facts(part, scores)
 
