@@ -5,12 +5,13 @@ import shutil
 
 import pytest
 
+from ontotail.launch.code import commit
 from ontotail.launch.paths import WORKFLOW
 
 RENDER = {"figures", "provenance", "page"}
 EVALUATE = {"evaluate", "tables", "typeset", *RENDER}
-FIT = {"fit", "train", "saved_model", *EVALUATE}
-SPLIT = {"dataset", "training_hits", *FIT}
+FIT = {"fit", "train", "saved_model", "curves", *EVALUATE}
+SPLIT = {"dataset", "split_files", "training_hits", *FIT}
 SEARCH = {"plan_search", "blast_database", "blast", "hits", "training_hits", *FIT}
 PROTEINS = {"proteins", "aligner_version", *SEARCH, *SPLIT}
 
@@ -29,7 +30,7 @@ def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(project):
         ({"report": {"dpi": 60}}, RENDER),
         ({"cnn": {"flat": {"filters": 9}}}, {"provenance", "page"}),
         ({"evaluate": {"bootstrap_samples": 60}}, EVALUATE),
-        ({"cnn": {"bayesian": {"filters": 9}}}, {"train", "saved_model", *EVALUATE}),
+        ({"cnn": {"bayesian": {"filters": 9}}}, {"train", "saved_model", "curves", *EVALUATE}),
         ({"labels": {"relations": ["is_a"]}}, PROTEINS),
         ({"seed": 1}, SPLIT),
         ({"search": {"max_evalue": 1}}, SEARCH),
@@ -52,8 +53,8 @@ def test_a_changed_input_even_with_an_old_date(project):
     [
         ("report/plots.py", {"figures", "page"}),
         ("report/templates/report.css", {"page"}),
-        ("metrics/ranking.py", {"saved_model", *EVALUATE}),
-        ("methods/neural/products.py", {"train", "saved_model", *EVALUATE}),
+        ("metrics/ranking.py", {"saved_model", "curves", *EVALUATE}),
+        ("methods/neural/products.py", {"train", "saved_model", "curves", *EVALUATE}),
         ("tasks/splits.py", SPLIT),
         ("errors.py", set()),
     ],
@@ -65,7 +66,8 @@ def test_edited_code(project, tmp_path, file, expected):
         shutil.copy(WORKFLOW / name, project.workflow)
     for name in ("rules", "envs", "profiles", "scripts"):
         shutil.copytree(WORKFLOW / name, project.workflow / name)
-    project.run()  # the copy has no commit, which the provenance records
+    if commit():  # the provenance records it
+        (project.workflow / "COMMIT").write_text(commit())
     with (project.workflow / "scripts" / "ontotail" / file).open("a") as source:
         source.write("# A comment.\n" if not expected else "\nEDITED = 1\n")
     assert project.pending() == expected
