@@ -56,6 +56,10 @@ def training_records(wildcards):
     return [f"{run}/training/{model}.json" for model in FITTED]
 
 
+def cohort_record(wildcards):
+    return f"{first_run(wildcards)}/dataset/shards.json" if TASK.sharded else []
+
+
 def shown(path, category):
     """An output that `snakemake --report` shows."""
     labels = {"file": os.path.basename(path), "folder": "{tree}"}

@@ -78,7 +78,7 @@ rule saved_model:
         runtime=scaled(10, 0.05),
     params:
         ontotail=ontotail,
-        trained=TRAINED,
+        trained=lambda wildcards, input: os.path.dirname(os.path.dirname(input.trained[0])),
         inferred=inferred_folder(SAVED_INPUTS),
         everyone=lambda wildcards, input: os.path.dirname(input.everyone[0]) if _EVERYONE else [],
         files=lambda wildcards, input: json.dumps(dict(zip(_FILES, input.files))),

@@ -18,10 +18,6 @@ FIGURES += [FIGURE_OF[table] for table in DRAWN] + (["figure2_timeline"] if TASK
 include: "manuscript.smk"
 
 
-def cohort_record(wildcards):
-    return f"{first_run(wildcards)}/dataset/shards.json" if TASK.sharded else []
-
-
 rule figures:
     input:
         dataset=lambda wildcards: dataset_files(first_run(wildcards)),

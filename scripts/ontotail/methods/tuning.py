@@ -46,7 +46,8 @@ class Tuned(Predictor):
         return self
 
     def combine(self, inputs: Inputs, members: Mapping[str, np.ndarray]) -> np.ndarray:
-        scores, done = np.empty((len(inputs), self.width), np.float32), []
+        scores = np.empty((len(inputs), self.width), np.float32)
+        done: list[dict[str, Any]] = []
         tuned, namespaces = self.state["tuned"], self.donors.terms["namespace"]
         for setting in tuned.values():
             if setting not in done:

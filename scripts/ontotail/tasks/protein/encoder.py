@@ -80,7 +80,7 @@ class ProteinEncoder(Encoder):
     ) -> tuple[Callable[[pd.Series], pd.DataFrame], Callable[[pd.Series], pd.DataFrame], int]:
         """Against the donors and against the inferred donors; and the residues to give at once."""
         settings, inferred = self.manifest["search"], self.donors.inferred
-        program, threads = options.aligner and os.fspath(options.aligner), options.threads
+        program, threads = os.fspath(options.aligner) if options.aligner else None, options.threads
         own = Aligner(
             settings["tool"], program, self.donors.instances["sequence"], scratch, threads
         )
