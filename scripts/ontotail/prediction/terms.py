@@ -15,6 +15,12 @@ from ontotail.ontology import Dag
 _LEAST_BITS = 2  # a GO term that over a quarter of all proteins carry says too little
 _LEAST_SLIM_BITS = 1  # GO chose the slim's terms as worth reporting, so they may be commoner
 _BINDING = ("GO:0005488", "GO:0005515")  # binding, and protein binding
+# GO groups some terms by their molecule's class or role, so that binding ATP is "drug binding".
+_CHEMICAL_CLASSES = (
+    *("GO:0008144", "GO:0017144", "GO:0042737"),  # drug: binding, metabolism, catabolism
+    *("GO:0097159", "GO:1901363"),  # binding of an organic cyclic or a heterocyclic compound
+    *("GO:0036094", "GO:0043167", "GO:0097367"),  # of a small molecule, ion or sugar derivative
+)
 # Cytoplasm, cytosol, nucleus, plasma membrane and membrane: common, but each is a real place.
 _PLACES = ("GO:0005737", "GO:0005829", "GO:0005634", "GO:0005886", "GO:0016020")
 # GO's rule 46 wants the protein itself as the evidence for these and the terms below them.
@@ -58,7 +64,7 @@ class Terms:
         least = np.where(self._subset("goslim_generic"), _LEAST_SLIM_BITS, _LEAST_BITS)
         usual = self.table.index.str.startswith("GO:") & (self.information < least)
         general = self._subset("gocheck_do_not_annotate")
-        general |= self._subset("gocheck_do_not_manually_annotate")
+        general |= self._subset("gocheck_do_not_manually_annotate") | self._among(_CHEMICAL_CLASSES)
         return self.functions & ~((general | usual) & ~self._among(_PLACES))
 
     @cached_property
