@@ -35,5 +35,5 @@ def test_proteins_with_no_vector_are_left_out_and_counted(tmp_path):
     assert kept.table.index.equals(ids)
     assert pd.Index(kept.direct["id"]).equals(ids)
     assert summary.table()["count"].tolist() == [120, 3, 117]
-    with pytest.raises(OntotailError, match="only 97%"):
+    with pytest.raises(OntotailError, match=r"only 97\.5%"):
         with_embeddings(proteins, tmp_path / "own.npz", 0.99, Summary())

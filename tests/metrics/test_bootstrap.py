@@ -8,7 +8,9 @@ from sklearn.metrics import average_precision_score
 from ontotail.metrics import binned, ranking
 from ontotail.metrics.bootstrap import interval, resample_weights
 from ontotail.metrics.calibration import calibration
+from ontotail.metrics.evaluation import by_identity
 from ontotail.metrics.tables import across_seeds
+from ontotail.scores import Scores
 
 
 def measures(scores, truth, positives, samples, seed):
@@ -65,8 +67,12 @@ def test_results_by_identity_pool_the_pairs_of_each_stratum():
     truth = rng.random((60, 4)) < 0.4
     scores = (rng.random(truth.shape) + 0.3 * truth).astype(np.float32)
     identity, positives = np.repeat([0, 0.2, 0.21], 20), np.array([5, 25, 26, 900])
-    found = binned.by_identity(
-        scores, sparse.csr_array(truth), positives, identity, resample_weights(60, 3, 0)
+    found = by_identity(
+        Scores(np.arange(60), np.arange(4), scores),
+        sparse.csr_array(truth),
+        positives,
+        identity,
+        resample_weights(60, 3, 0),
     )
     values = {(m.bin, m.metric): m.samples[0] for m in found}
     assert values["no hit", "ap"] == pytest.approx(

@@ -1,5 +1,7 @@
 """Scores in tiles give the measures of scores that are held whole."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -27,21 +29,28 @@ def test_pooled_metrics_are_exact_and_their_resamples_near(decimals):
     assert (abs(found - exact).max(axis=1) < 0.2 * exact.std(axis=1)).all()
 
 
-def test_an_evaluation_of_tiles(dataset, tmp_path, monkeypatch):
-    monkeypatch.setattr(storage, "MOST_CELLS", 10)
-    monkeypatch.setattr(storage, "_TILE_WIDTH", 3)
-    rows, terms = dataset.rows("test"), dataset.labels.index.append(dataset.labels.index[:2] + "+")
+@pytest.mark.parametrize("tiled", [True, False])
+def test_an_evaluation_of_tiles_or_of_each_instances_best(dataset, tmp_path, monkeypatch, tiled):
+    for name, value in {"MOST_CELLS": 10, "MOST_DENSE": 10, "_TILE_WIDTH": 3, "BEST": 5}.items():
+        monkeypatch.setattr(storage, name, value)
+    dataset = replace(dataset, labels=dataset.labels[:-2])  # so two scored terms are no labels
+    rows, terms = dataset.rows("test"), dataset.training_terms.to_numpy(str)
     values = np.random.default_rng(0).random((len(rows), len(terms)), np.float32)
-    dataset.pending_scores("test", np.array_split(values, 3), terms).save(tmp_path / "s.npz")
-    tiled = storage.open_scores(tmp_path / "s.npz")
-    assert isinstance(tiled, storage.TiledScores)
+    blocks = np.array_split(values.copy(), 3)
+    storage.PendingScores(rows, terms, blocks).save(tmp_path / "s.npz", tiled)
+    stored = storage.open_scores(tmp_path / "s.npz")
+    assert isinstance(stored, storage.TiledScores if tiled else storage.SparseScores)
+    if not tiled:
+        values[values < np.sort(values)[:, [-5]]] = 0
+    np.testing.assert_array_equal(stored.dense(np.arange(2, 9)), values[2:9])
     weights = resample_weights(len(rows), 5, 0)
     found, whole = (
         evaluate(dataset, scores, rows, weights)
-        for scores in (tiled, dataset.scores("test", values, terms))
+        for scores in (stored, storage.Scores(rows, terms, values))
     )
     np.testing.assert_array_equal(found.per_label, whole.per_label)
-    for ours, theirs in zip(found.measures, whole.measures, strict=True):
+    expected = [measure for measure in whole.measures if not tiled or measure.table != "cafa"]
+    for ours, theirs in zip(found.measures, expected, strict=True):
         assert ours[:-1] == theirs[:-1]
         compared = slice(1 if ours.table == "micro" else None)
         np.testing.assert_allclose(ours.samples[compared], theirs.samples[compared])

@@ -64,6 +64,7 @@ def test_a_model_of_each_released_format_gives_the_scores_that_it_gave(folder):
     plain = folder / "expected-float32.csv"
     use_plain = plain.exists() and not has_bfloat16(torch.device("cpu"))
     expected = pd.read_csv(plain if use_plain else folder / "expected.csv", index_col=0)
+    # A sample named for --fast holds the scores of that mode, which needs no embeddings.
     model = ontotail.Model(folder, threads=1, fast=folder.name.endswith("fast"))
     scores = model.scores(SEQUENCES[expected.index])
     pd.testing.assert_frame_equal(scores, expected, atol=0.01, check_dtype=False, check_names=False)

@@ -67,12 +67,12 @@ def evaluate(
         if organisms:
             measures += by_organism(dataset, scores, rows, weights, cafa, tally)
         if identity is not None:
-            measures += _by_identity(scores, truth, positives, identity[rows], weights)
+            measures += by_identity(scores, truth, positives, identity[rows], weights)
     measures += calibration(scores.by_instances(size), truth, weights)
     return Evaluation(per_label[:, :, 0], measures)
 
 
-def _by_identity(
+def by_identity(
     scores: Scores | SparseScores,
     truth: sparse.csr_array,
     train_positives: np.ndarray,
