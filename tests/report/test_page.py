@@ -49,7 +49,7 @@ def test_the_page_stands_alone_sorts_filters_and_fits_half_a_window(finished, wr
 
     assert page.evaluate("[...document.images].map((i) => i.naturalWidth > 0)") == [True] * 7
     assert page.locator("#models dt").all_text_contents() == [MARKUP, "Bayesian"]
-    assert page.get_by_role("columnheader", name="Mus musculus").count() == 1
+    assert page.get_by_role("columnheader", name="Mus musculus").count() == 4  # one a metric
     for descending in (True, False):
         page.get_by_role("button", name="Training positives").click()
         expected = sorted(tables["terms"]["train_positives"], reverse=descending)

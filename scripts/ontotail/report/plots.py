@@ -158,7 +158,7 @@ def curves(table: pd.DataFrame, names: Names) -> Figure:
         axes.set_title(title[0].upper() + title[1:].replace("_", " "), fontsize=8)
         axes.set_ylabel("" if number % 3 else "Precision")
     keys = [Line2D([], [], **style) for style in styles.values()]
-    figure.legend(handles=keys, loc="outside upper center", ncols=4)
+    figure.legend(handles=keys, loc="outside upper center", ncols=3)
     return figure
 
 
