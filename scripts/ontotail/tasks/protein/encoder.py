@@ -52,8 +52,10 @@ class ProteinEncoder(Encoder):
         # The whole file is checked before any work starts.
         skipped = Counter[str]()
         taxa = Counter(options.taxon or protein.taxon for protein in stream(skipped))
+        if skipped:
+            summary.add("records", "read", taxa.total() + skipped.total())
+            summary.dropped("records", skipped)
         summary.add("proteins", "read", taxa.total())
-        summary.dropped("records", skipped)
         self._check_embeddings(options)
         unplaced = {taxon for taxon in taxa if not self.knows(taxon)}
 
