@@ -4,7 +4,6 @@ It loads the library that it lies in, and leaves the folder around that off the 
 installed library lies among the host's packages, which must not leak into a rule's conda env.
 """
 
-import importlib
 import importlib.util
 import sys
 from pathlib import Path

@@ -1,10 +1,13 @@
 """Parsing the command line, and turning failures into messages and exit codes."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import logging
 import sys
 from collections.abc import Callable, Sequence
+from types import ModuleType
 
 from ontotail.errors import OntotailError
 from ontotail.launch.paths import step_module
@@ -36,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     if args.command is None:
         parser.error("choose a command")
-    command = importlib.import_module(f"ontotail.cli.{args.command}")
+    command = _load(f"cli.{args.command}")
     parser = argparse.ArgumentParser(
         prog=f"ontotail {args.command}", description=command.__doc__, allow_abbrev=False
     )
@@ -46,10 +49,22 @@ def main(argv: Sequence[str] | None = None) -> int:
 def step(argv: Sequence[str]) -> int:
     """One of the commands in `steps`, as a rule calls it."""
     name, *rest = argv
-    command = importlib.import_module(f"ontotail.{step_module(name)}")
+    command = _load(step_module(name))
     parser = argparse.ArgumentParser(prog=name, description=command.__doc__)
     command.arguments(parser)
     return _guarded(lambda: command.run(parser.parse_args(rest)))
+
+
+def _load(module: str) -> ModuleType:
+    """Import a command. Garbage collection among pandas' and torch's own objects is skipped, both
+    now and at exit: it frees nothing, and would take a third of a short job's time.
+    """
+    gc.disable()
+    command = importlib.import_module(f"ontotail.{module}")
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+    return command
 
 
 class _Formatter(logging.Formatter):

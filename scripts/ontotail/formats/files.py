@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-import numpy as np
-from scipy import sparse
 from xopen import xopen
 
 from ontotail.errors import InputError
@@ -102,6 +100,9 @@ def read_json(path: Path) -> Any:
 
 def write_npz(path: Path, **arrays: Any) -> None:
     """A boolean sparse matrix is stored as its row starts, its columns and its shape."""
+    import numpy as np  # not at the top: that would triple the time of jobs that write only JSON
+    from scipy import sparse
+
     plain: dict[str, Any] = {}
     for name, array in arrays.items():
         if sparse.issparse(array):
@@ -114,6 +115,9 @@ def write_npz(path: Path, **arrays: Any) -> None:
 
 
 def read_npz(path: Path) -> dict[str, Any]:
+    import numpy as np
+    from scipy import sparse
+
     with np.load(path) as stored:
         arrays = dict(stored)
     for name in [name.removesuffix(".shape") for name in arrays if name.endswith(".shape")]:

@@ -1,4 +1,4 @@
-"""Identifying the code, since Snakemake does not notice an edit to an imported module."""
+"""Hashes of the library's code, since Snakemake does not notice an edit to an imported module."""
 
 import ast
 import hashlib
@@ -13,6 +13,10 @@ VERSION = "0.4.0"
 
 # The library imports itself only in this form; ruff bans relative imports.
 _IMPORT = re.compile(r"^\s*from ontotail([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+# Strings are matched too, so that a # in one is not taken for a comment.
+_COMMENT_OR_STRING = re.compile(
+    r'''#.*|"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*\''''
+)
 
 
 @cache
@@ -20,25 +24,31 @@ def fingerprint(*modules: str) -> str:
     """A hash of these modules (or globs of files) of the library, and of all that they import."""
     digest = hashlib.sha256()
     for path in sorted(source_files(*modules)):
-        digest.update(_without_comments(path) if path.suffix == ".py" else path.read_bytes())
+        digest.update(code_only(path).encode() if path.suffix == ".py" else path.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def module_hash(module: str) -> str:
-    """A hash of this module alone."""
-    return hashlib.sha256(_without_comments(_file(module))).hexdigest()[:16]
-
-
 @cache
-def _without_comments(path: Path) -> bytes:
-    """Comments, docstrings and layout cannot change what a module computes."""
-    tree = ast.parse(path.read_bytes())
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
-            del node.body[0]
-    return ast.unparse(tree).encode()
+def code_only(path: Path) -> str:
+    """A module without its comments, docstrings and blank lines.
+
+    Every start of Snakemake needs this for the whole library, and parsing that is 8 times slower.
+    """
+
+    def kept(found: re.Match[str]) -> str:
+        text, start = found[0], found.start()
+        opens_a_block = not start or source[max(start - 40, 0) : start].rstrip(" ").endswith(":\n")
+        return "" if text[0] == "#" or (text.startswith('"""') and opens_a_block) else text
+
+    source = path.read_text(encoding="utf-8")
+    lines = map(str.rstrip, _COMMENT_OR_STRING.sub(kept, source).splitlines())
+    return "\n".join(filter(None, lines))
+
+
+def module_hash(module: str) -> str:
+    """A hash of this module alone, which not even a change of layout alters."""
+    code = ast.unparse(ast.parse(code_only(_file(module))))
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
 
 
 def source_files(*modules: str) -> set[Path]:
