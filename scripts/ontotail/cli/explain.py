@@ -26,9 +26,8 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     args = parser.parse_args(argv)
     model = shared.checked_model(args, {args.output: shared.format_of(args.output, ["html"])})
     if "search" not in model.manifest:
-        raise InputError(
-            args.model, f"is a model of the {model.manifest['task']} task, not of proteins"
-        )
+        cause = f"is a model of the {model.manifest['task']} task, not of proteins"
+        raise InputError(args.model, cause)
 
     from ontotail.formats.fasta import protein_table
     from ontotail.formats.files import write_text

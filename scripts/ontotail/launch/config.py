@@ -15,7 +15,7 @@ from ontotail.errors import InputError, OntotailError
 from ontotail.launch.fields import lower
 from ontotail.launch.paths import WORKFLOW, presets
 from ontotail.launch.schema import Config
-from ontotail.launch.sources import input_settings
+from ontotail.launch.tasks import input_settings
 
 Settings = dict[str, Any]
 
@@ -26,7 +26,7 @@ _ROLES = (  # of the columns that data.columns can name
 
 
 def resolve(user: Mapping[str, Any]) -> Settings:
-    """The full, checked config."""
+    """The full, checked config. Later layers win: defaults, task, earlier run, preset, user."""
     defaults = yaml.safe_load((WORKFLOW / "config.yaml").read_bytes())
     user = _with_nulls(user)
     layers: list[Any] = [user]
@@ -39,7 +39,7 @@ def resolve(user: Mapping[str, Any]) -> Settings:
     if (task := lower(reduce(overlay, layers).get("task"))) in presets():
         layers.insert(0, _preset(str(task)))
     merged = reduce(_overlay_layer, layers, defaults)
-    if task == "disease" and not any(_chooses_split(layer) for layer in layers):
+    if not any(_chooses_split(layer) for layer in layers):
         merged = overlay(merged, _split_of_meds(merged["data"]))
     try:
         config = Config.model_validate(merged).model_dump()
@@ -80,7 +80,7 @@ def refuse_repeated_keys(paths: Iterable[Path]) -> None:
 
 
 def _with_nulls(settings: Any) -> Any:
-    """`--config split.file=null` arrives as text."""
+    """Turn the text "null" into None, since `--config split.file=null` arrives as text."""
     if isinstance(settings, Mapping):
         return {key: _with_nulls(value) for key, value in settings.items()}
     return None if settings in ("null", "~") else settings
@@ -104,7 +104,7 @@ def _chooses_split(layer: Settings) -> bool:
 
 
 def _split_of_meds(data: object) -> Settings:
-    """A MEDS folder's own split, which makes results comparable with others' on the same data."""
+    """If data.events is a MEDS folder, use its split, so that results compare with other work."""
     events = data.get("events") if isinstance(data, Mapping) else None
     file = Path(str(events)).expanduser() / "metadata" / "subject_splits.parquet"
     return {"split": {"method": "file", "file": str(file)}} if events and file.is_file() else {}

@@ -13,8 +13,7 @@ from urllib.parse import urljoin
 from ontotail.checksums import files_in, require_same, sha256
 from ontotail.errors import InputError, OntotailError
 from ontotail.launch.config import read_provenance
-from ontotail.launch.sources import input_settings
-from ontotail.launch.tasks import TASKS
+from ontotail.launch.tasks import TASKS, input_settings
 from ontotail.limits import FILE_BYTES
 
 # From this release on, GO names each GAF by the organism's mnemonic.
@@ -25,8 +24,8 @@ _MAY_BE_FOLDERS = ("taxonomy", "taxon_constraints")
 
 
 @dataclass(frozen=True)
-class Inputs:
-    """Each dictionary is by kind: see `input_settings`."""
+class InputFiles:
+    """A run's input files. The keys are kinds of input, such as `ontology` or `scores-NAME`."""
 
     local: dict[str, str]  # paths
     remote: dict[str, dict[str, Any]]  # requests for `sources.fetch`
@@ -42,7 +41,7 @@ class Inputs:
 
     @property
     def inferred(self) -> str | None:
-        """The kind of the file that has the inferred donors' sequences, if there are any."""
+        """The kind of input that holds the inferred donors' sequences, or None if there is none."""
         if "inferred-sequences" in self.kinds:
             return "inferred-sequences"
         return "sequences" if self.all_species else None
@@ -55,12 +54,15 @@ class Inputs:
         return local + _ALL_SPECIES_BYTES * self.all_species
 
 
-def locate(config: Mapping[str, Any]) -> Inputs:
-    """Refuses a local file that is missing, or is not the one that the run to reproduce used."""
+Inputs = InputFiles
+
+
+def locate(config: Mapping[str, Any]) -> InputFiles:
+    """Find each input. A local file must exist, and in a repeated run have its old checksum."""
     expected = read_provenance(config["reproduce"])["checksums"] if config["reproduce"] else {}
     download, sequences = config["download"], config["data"]["sequences"]
     all_species = download["all_species"] and not sequences
-    inputs = Inputs({}, {}, expected, all_species)
+    inputs = InputFiles({}, {}, expected, all_species)
     for kind, (name, section, key) in input_settings(config).items():
         if (source := section[key]) is None:
             if _is_downloaded(kind, config, all_species):
@@ -107,7 +109,7 @@ def _is_downloaded(kind: str, config: Mapping[str, Any], all_species: bool) -> b
 
 
 def _is_flat_file(source: str) -> bool:
-    """By its first line, or by its name for a URL or a rarer kind of compression."""
+    """Whether it is a Swiss-Prot .dat: by its first line, or by name for a URL, bz2, xz or zst."""
     if "://" not in source:
         for opener in (gzip.open, open):
             faults = OSError, EOFError, zlib.error
@@ -120,7 +122,7 @@ def _is_flat_file(source: str) -> bool:
 
 
 def rule_path(name: str) -> Path:
-    """In a form that no command takes for an option, and Snakemake for no wildcard."""
+    """A user's path, made safe for a rule: it must look like neither an option nor a wildcard."""
     path = Path(name).expanduser()
     if re.search(r"\{.*\}", str(path)):
         raise InputError(
@@ -130,6 +132,7 @@ def rule_path(name: str) -> Path:
 
 
 def _release(kind: str, download: Mapping[str, Any]) -> dict[str, Any]:
+    """The request that downloads this input from the configured release of UniProt or GO."""
     servers = {name: url.rstrip("/") for name, url in download["servers"].items()}
     if kind == "sequences":
         return _uniprot_release(download, servers)

@@ -10,8 +10,8 @@ from ontotail.tasks.encoder import Block
 
 
 def predict_meds(model: Model, blocks: Iterable[Block], path: Path, threshold: float) -> None:
-    if model.manifest["task"] != "disease":
-        raise OntotailError("the meds format is for a model of the disease task")
+    if "cohort" not in model.manifest:
+        raise OntotailError("the meds format needs index dates, so it is for a model of patients")
     labels = model.donors.terms.index[: model.donors.vocabulary]
     tables = (
         meds_table(part.instances["index_date"], labels, scores[:, : len(labels)], None, threshold)
