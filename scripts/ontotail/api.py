@@ -1,4 +1,4 @@
-"""The pieces that `import ontotail` offers beside the saved model: see docs/python.md."""
+"""The functions of the Python API, which docs/python.md describes."""
 
 from collections.abc import Iterable, Sequence
 

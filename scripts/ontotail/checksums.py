@@ -7,10 +7,8 @@ from ontotail.errors import InputError
 
 
 def files_in(path: Path) -> list[Path]:
-    """Those below a folder, or the file itself."""
-    return (
-        sorted(file for file in path.rglob("[!.]*") if file.is_file()) if path.is_dir() else [path]
-    )
+    """The files under a folder, apart from hidden ones. For a file, just that file."""
+    return sorted(filter(Path.is_file, path.rglob("[!.]*"))) if path.is_dir() else [path]
 
 
 def state(path: Path) -> list[tuple[int, int]]:
@@ -20,7 +18,7 @@ def state(path: Path) -> list[tuple[int, int]]:
 
 
 def sha256(path: Path) -> str:
-    """A folder's is that of its files' names and checksums."""
+    """The checksum of a file. That of a folder is a hash of its files' names and checksums."""
     if path.is_dir():
         listed = [(file.relative_to(path).as_posix(), sha256(file)) for file in files_in(path)]
         return hashlib.sha256(repr(listed).encode()).hexdigest()

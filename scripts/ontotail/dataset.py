@@ -26,33 +26,33 @@ _PATIENTS_AT_ONCE = 512
 
 @dataclass(frozen=True)
 class Dataset:
-    """Instances with a split, a label vocabulary within an ontology, and who carries what.
+    """Instances with a split, a label vocabulary within an ontology, and the instances' labels.
 
-    The inputs lie in `folder`, in the order of `instances`. Where those are
-    `Shards`, the training labels lie with them, and `annotations` holds the held-out pairs only.
+    The inputs are files in `folder`, in the order of `instances`. For patients they are `Shards`,
+    which also hold the training labels, so `annotations` then has the held-out pairs only.
     """
 
     folder: Path
     instances: pd.DataFrame  # by id: split
     labels: pd.DataFrame  # the vocabulary, by id, sorted: name, namespace, train_positives
-    terms: pd.DataFrame  # the whole ontology, likewise, with information and former_ids
+    terms: pd.DataFrame  # the whole ontology: the same columns, with information and former_ids
     edges: pd.DataFrame  # child, parent, relation: those that annotations propagate over
     annotations: pd.DataFrame  # id, label: all propagated pairs, inside the vocabulary or not
-    kinds: Collection[str] = ()  # of inputs to read from `folder`; see `Method.inputs`
+    kinds: Collection[str] = ()  # which inputs to read from `folder`; see `Method.inputs`
     inferred: Path | None = None  # the folder of any inferred donors
 
     @cached_property
     def dag(self) -> Dag:
-        """Of the vocabulary."""
+        """The graph of the vocabulary's terms."""
         return Dag.from_edges(self.labels.index, self.edges)
 
     @cached_property
     def truth(self) -> sparse.csr_array:
-        """Instances x labels."""
+        """Instances x labels: true where the instance has the label, after propagation."""
         return self.carried(self.labels.index)
 
     def carried(self, terms: pd.Index) -> sparse.csr_array:
-        """Instances x `terms`."""
+        """Like `truth`, for any `terms` of the ontology."""
         pairs = self.annotations
         return incidence(pairs["id"], pairs["label"], self.instances.index, terms)
 
@@ -84,13 +84,13 @@ class Dataset:
         return replace(self, annotations=self.annotations[~hidden])
 
     def training_on(self, *splits: str) -> Dataset:
-        """With these held-out sets in training. The vocabulary and `train_positives` stay."""
+        """A copy with these `splits` moved to training. The vocabulary and its counts stay."""
         moved = {"split": dict.fromkeys(splits, "train")}
         return replace(self, instances=self.instances.replace(moved))
 
     @cached_property
     def inputs(self) -> Inputs:
-        """Of every instance, with its hits among the training instances."""
+        """The inputs of every instance. Hits are to training instances only."""
         folder, kinds = self.folder, self.kinds
         found: dict[str, Any] = {}
         for kind in {"hits", "inferred_hits"}.intersection(kinds):
@@ -107,7 +107,7 @@ class Dataset:
         return Inputs(np.arange(len(self.instances)), **found).against(self.training_rows)
 
     def parts(self, split: str) -> Iterator[Inputs]:
-        """The inputs of a split, a few instances at a time. `rows` are places in the split."""
+        """The inputs of a split, a few instances at a time. Their `rows` count within it."""
         if "shards" not in self.kinds:
             yield from self.inputs.subset(self.rows(split)).parts()
             return
@@ -118,7 +118,7 @@ class Dataset:
 
     @cached_property
     def donors(self) -> Donors:
-        """The training instances. Patients in shards are no donors, so only the terms are given."""
+        """The training instances. For patients there are none, and only the terms are given."""
         if "shards" in self.kinds:
             return self.donors_of(self.training_rows[:0], self.with_ancestors, len(self.labels))
         return self.donors_of(self.training_rows, self.training_terms, len(self.labels))
@@ -144,7 +144,7 @@ class Dataset:
         )
 
     def save(self) -> None:
-        """The tables for users, with every pair, and all that `load` needs."""
+        """Write what `load` needs, and for users a table of every (id, label) pair."""
         self.save_for_loading()
         write_tsv(self.folder / "annotations.tsv.gz", self.annotations)
 
@@ -170,7 +170,7 @@ class Dataset:
 
 
 def pairs_of(matrix: sparse.csr_array, ids: pd.Index, terms: pd.Index) -> pd.DataFrame:
-    """The id and label of each entry."""
+    """An ids x terms matrix as a table, with the id and label of each true entry."""
     rows, columns = matrix.sorted_indices().nonzero()
     return pd.DataFrame(
         {

@@ -1,16 +1,18 @@
-"""One method's scores for one split. Its labels are the vocabulary, then any further terms."""
+"""One method's scores for one split, as instances x labels: dense, sparse or in tiles on disk.
 
-from __future__ import annotations
+The labels are the vocabulary, then any further terms. All three forms are read the same way.
+"""
 
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from ontotail.formats.files import replacing, write_npz
+from ontotail.formats.files import read_npz, replacing, write_npz
 
 MOST_CELLS = 30_000_000  # patients' scores past this number are stored in tiles
 MOST_DENSE = 100_000_000  # other tasks' scores past this number are cut to each instance's BEST
@@ -28,11 +30,11 @@ class Scores:
     scores: np.ndarray  # float32, ids x labels
 
     def by_instances(self, labels: int) -> Blocks:
-        """Some instances at a time, for the first `labels`."""
+        """Blocks of rows, each with its slice of the instances, for the first `labels` columns."""
         yield slice(0, len(self.ids)), np.ascontiguousarray(self.scores[:, :labels])
 
     def by_labels(self, labels: int) -> Blocks:
-        """Some of the first `labels` at a time, for all instances."""
+        """Blocks of the first `labels` columns, each with its slice of them, for all instances."""
         yield slice(0, labels), self.scores[:, :labels]
 
     def dense(self, rows: np.ndarray) -> np.ndarray:
@@ -42,9 +44,8 @@ class Scores:
         write_npz(path, **vars(self))
 
     @classmethod
-    def load(cls, path: Path) -> Scores:
-        with np.load(path) as stored:
-            return cls(stored["ids"], stored["labels"], stored["scores"])
+    def load(cls, path: Path) -> Self:
+        return cls(**read_npz(path))
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class PendingScores:
         return Scores(self.ids, self.labels, values)
 
     def save(self, path: Path, tiled: bool = True) -> None:
-        """A large matrix goes into tiles, named `scores-ROW-COLUMN`; or else it is made sparse."""
+        """A large matrix is cut into tiles, `scores-ROW-COLUMN`, if `tiled`; else made sparse."""
         if len(self.ids) * len(self.labels) <= (MOST_CELLS if tiled else MOST_DENSE):
             self.gathered().save(path)
             return
@@ -124,7 +125,7 @@ class TiledScores:
         self._recent: dict[int, np.ndarray] = {}
 
     def dense(self, rows: np.ndarray) -> np.ndarray:
-        """Quick for `rows` that lie together, and are asked for in order."""
+        """These rows. The last tiles are cached, so it is fastest to ask for rows in order."""
         first = self._starts[np.searchsorted(self._starts, rows, side="right") - 1]
         self._recent = {
             start: self._recent[start] if start in self._recent else self._band(start)

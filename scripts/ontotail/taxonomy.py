@@ -1,10 +1,9 @@
 """The tree of organisms, and the GO terms that cannot occur in each part of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -25,14 +24,14 @@ def _no_constraints() -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Taxonomy:
-    """`Taxonomy()` knows no taxon and forbids nothing.
+    """Lineages and GO's taxon constraints. The empty `Taxonomy()` forbids nothing.
 
     A node's id is NCBI's. It is negative for a clade that its source gives by name alone.
     """
 
     # By taxon: parent (0 at the root), name, and whether it is an organism rather than a clade.
     nodes: pd.DataFrame = field(default_factory=_no_nodes)
-    # term, relation (only_in or never_in) and clades: ids with spaces between, for their union.
+    # term, relation (only_in or never_in) and clades: a union of taxa, as ids between spaces.
     # Each term has its ancestors' constraints as rows of its own.
     constraints: pd.DataFrame = field(default_factory=_no_constraints)
 
@@ -63,7 +62,7 @@ class Taxonomy:
         return np.array([term in excluded for term in terms.tolist()], dtype=bool)
 
     def _may_hold(self, taxon: int, clade: int) -> bool:
-        """A clade that the tree lacks could lie below any node that is not an organism."""
+        """Whether `clade` may lie within `taxon`. An unknown one may, unless that is a leaf."""
         if clade in self.nodes.index:
             return taxon in self.lineage(clade)
         return not self.nodes.loc[taxon, "organism"]
@@ -76,10 +75,8 @@ class Taxonomy:
     def _groups(self) -> list[tuple[str, list[int], list[str]]]:
         """Each distinct constraint, with the terms that have it."""
         return [
-            (str(relation), [*map(int, str(clades).split())], terms.tolist())
-            for (relation, clades), terms in self.constraints.groupby(["relation", "clades"])[
-                "term"
-            ]
+            (str(relation), [*map(int, str(clades).split())], rows["term"].tolist())
+            for (relation, clades), rows in self.constraints.groupby(["relation", "clades"])
         ]
 
     def save(self, folder: Path) -> None:
@@ -87,5 +84,5 @@ class Taxonomy:
             write_parquet(folder / name, table)
 
     @classmethod
-    def load(cls, folder: Path) -> Taxonomy:
+    def load(cls, folder: Path) -> Self:
         return cls(*(pd.read_parquet(folder / name) for name in FILES))

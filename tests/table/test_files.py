@@ -56,7 +56,7 @@ def test_the_same_features_however_they_were_saved(write, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN + "9,2.x,lung,1\n", "line 5: dose holds numbers, and '2.x' is none"),
+        (CLEAN + "9,2.x,lung,1\n", "line 5: dose holds numbers, but also '2.x'"),
         (CLEAN + "9,-inf,lung,1\n", "line 5: dose is infinite"),
         (CLEAN + "9,2\n", "line 5: has 2 cells, and not 4"),
         (CLEAN + ",2,lung,1\n", "line 5: has no id"),

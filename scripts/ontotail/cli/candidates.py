@@ -1,6 +1,7 @@
-"""Rank proteins for a term: those of a FASTA file, or with none, those of the training organism."""
+"""Rank the proteins of a FASTA file for a term. With no file, rank the training organism's."""
 
 import argparse
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,14 +17,8 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     add("--term", action="append", required=True, help="an id or a name; may be repeated")
     add("--top", type=shared.positive, default=50, metavar="N", help="for each term; default: 50")
     add("--new", action="store_true", help="leave out the proteins that are known to have the term")
-    add(
-        "--output",
-        "-o",
-        type=Path,
-        default="candidates.tsv",
-        metavar="FILE",
-        help="or csv, parquet",
-    )
+    formats = "a .tsv, .csv or .parquet; default: %(default)s"
+    add("--output", "-o", type=Path, default="candidates.tsv", metavar="FILE", help=formats)
     shared.add_patient_options(parser)
     args = parser.parse_intermixed_args(argv)
     form = shared.format_of(args.output, ("tsv", "csv", "parquet"))
@@ -54,14 +49,14 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 
 
 def _trust(term: dict[str, Any]) -> str:
-    """NaN, where nothing was measured, fails each comparison."""
-    if not term["similar_terms_ap"] >= 0:
+    """A sentence on how far to trust the ranking, from the term's held-out average precision."""
+    if math.isnan(term["similar_terms_ap"]):
         return "The model holds no held-out average precision for terms like it."
     alike = (
         f"Terms with about as many training positives ({term['train_positives']:,}) "
         f"average {term['similar_terms_ap']:.2f}."
     )
-    if not term["term_ap"] >= 0:
+    if math.isnan(term["term_ap"]):
         return f"It has no held-out positive, so no average precision of its own. {alike}"
     count = int(term["term_ap_positives"])
     own = f"{term['term_ap']:.2f}, from {count:,} positive{'s' * (count != 1)}"

@@ -6,19 +6,14 @@ from pathlib import Path
 
 from ontotail.errors import InputError, OntotailError
 
-_READ = ("binned", "micro", "differences")
+_TABLES = ("binned", "micro", "differences")
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.add_argument("runs", type=Path, nargs="+", metavar="RUN", help="a results folder")
     parser.add_argument("--names", nargs="+", metavar="NAME", help="default: the folders' names")
     parser.add_argument(
-        "--output",
-        "-o",
-        type=Path,
-        default="comparison",
-        metavar="DIR",
-        help="default: %(default)s",
+        "--output", "-o", type=Path, default="comparison", metavar="DIR", help="default: comparison"
     )
     args = parser.parse_args(argv)
     folders = [run / "results" if (run / "results").is_dir() else run for run in args.runs]
@@ -31,18 +26,18 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 
     import pandas as pd
 
-    from ontotail.formats.files import read_json, write_text
+    from ontotail.formats.files import read_json
     from ontotail.formats.tables import read_tsv, write_tsv
     from ontotail.report import style
-    from ontotail.report.comparison import side_by_side
     from ontotail.report.names import Names, data_note
+    from ontotail.report.plots import side_by_side
     from ontotail.report.typeset import Table, model_table
 
     runs, model_names = {}, {}
     for name, folder in zip(names, folders, strict=True):
         config = read_json(folder / "provenance.json")["config"]
         title = f"{name}\n{data_note(config)}".strip()
-        runs[title] = {kind: read_tsv(folder / "tables" / f"{kind}.tsv") for kind in _READ}
+        runs[title] = {kind: read_tsv(folder / "tables" / f"{kind}.tsv") for kind in _TABLES}
         model_names[title] = Names.of(config)
     binned = {title: tables["binned"] for title, tables in runs.items()}
     style.save(side_by_side(binned, model_names), args.output / "figure3", 200)
@@ -54,8 +49,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
             typeset[one_line] = model_table(kind, tables, model_names[title])
         long_form = pd.concat(results, names=["run"]).reset_index(level=0)
         write_tsv(args.output / f"{name}.tsv", long_form)
-        write_text(args.output / f"{name}.md", Table.stacked(typeset).markdown())
-        write_text(args.output / f"{name}.tex", Table.stacked(typeset).latex())
+        Table.stacked(typeset).write(args.output / name)
     print(f"Wrote figure3, table1 and table2 in {args.output}")
 
 

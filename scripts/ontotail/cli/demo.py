@@ -19,7 +19,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         action="extend",
         default=[],
         metavar="FILE",
-        help="settings to lay over the demo's",
+        help="settings that override the demo's",
     )
     arguments, args = snakemake_arguments(parser, argv)
     folder = args.directory

@@ -13,7 +13,7 @@ from ontotail.errors import InputError
 if TYPE_CHECKING:
     from ontotail.formats.fasta import Protein
 
-_EACH = 6  # the most calls that are explained in a namespace, unless terms are named
+_EACH = 6  # without --term, this many of the best calls in each namespace are explained
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -62,7 +62,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 
 
 def _find(fasta: Path, wanted: str) -> "Protein":
-    """By its id; or else by its gene or its name, in any case, if only one protein has that."""
+    """The protein with this id, or else the only one with this gene or name, ignoring case."""
     from ontotail.formats.fasta import accession, proteins
 
     named, text = [], wanted.strip().lower()

@@ -68,7 +68,7 @@ def _load(module: str) -> ModuleType:
 
 
 class _Formatter(logging.Formatter):
-    """Warnings start as errors do, which is how `ontotail run` finds both in a job's log."""
+    """Warnings and errors start with `ontotail:`, so `ontotail run` can find them in a log."""
 
     def format(self, record: logging.LogRecord) -> str:
         warns = record.levelno >= logging.WARNING
@@ -77,6 +77,7 @@ class _Formatter(logging.Formatter):
 
 
 def _guarded(action: Callable[[], int | None]) -> int:
+    """Run a command with logging set up. A fault in the input becomes a message and exit code 1."""
     handler, library = logging.StreamHandler(), logging.getLogger("ontotail")
     handler.setFormatter(_Formatter())
     library.handlers = [handler]

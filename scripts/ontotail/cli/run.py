@@ -21,7 +21,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
 
 
 def run_snakemake(arguments: Sequence[str], verbose: bool) -> int:
-    """In this process, so that signals reach Snakemake itself. Returns its exit status."""
+    """Run Snakemake in this process, so that signals reach it. Returns its exit status."""
     import snakemake.cli
 
     from ontotail.cli.terminal import plugin
@@ -38,7 +38,7 @@ def snakemake_arguments(
 ) -> tuple[list[str], argparse.Namespace]:
     """Snakemake's arguments, and those that `parser` kept for itself."""
     add = parser.add_argument
-    add("--preset", choices=presets(), help="settings to lay under your own")
+    add("--preset", choices=presets(), help="a set of defaults, which your own settings override")
     add("--reproduce", type=Path, metavar="PROVENANCE", help="repeat the run of a provenance.json")
     add("--profile", help="slurm, or a Snakemake profile of your own")
     add(
@@ -64,7 +64,7 @@ def snakemake_arguments(
         arguments += ["--profile", str(bundled) if use_bundled else args.profile]
     elif "SNAKEMAKE_PROFILE" not in os.environ and not any(map(_SETS_CORES.match, passed)):
         arguments += ["--cores", "all"]
-    # The user's come last, after an option of one value, so that no option swallows a target.
+    # The user's arguments follow --snakefile, since --config would take a target for a setting.
     return [*arguments, "--snakefile", str(WORKFLOW / "Snakefile"), *passed], args
 
 

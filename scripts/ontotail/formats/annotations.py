@@ -34,8 +34,8 @@ _NAMES = {
 }
 _LOGGED = ("id", "term", "evidence", "qualifier", "value", "negated")
 _NOT = re.compile(r"(?i:not)(?:$|\||[ _](?:\w+_\w+|enables)$)|NOT\b|.*[|,]NOT$")
-_QUALIFIERS = 100  # a column with more different values is no qualifier, though a gene is named not
-# Evidence or negation written beside a term. CCR4-NOT and IMP are words of GO's own term names.
+_QUALIFIERS = 100  # a column with more distinct values is not one of qualifiers, even if it has NOT
+# IEA or NOT in a cell of terms. The pattern is narrow, since term names hold CCR4-NOT and IMP.
 _BESIDE_A_TERM = r"\bIEA\b|(?:^|[;,|(\[\t])\s*NOT\b"
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 def read_annotations(
     path: Path, finder: TermFinder, ids: pd.Index, chosen: Chosen | None = None
 ) -> pd.DataFrame:
-    """A row for each of the file's, as categories by line number.
+    """The file's rows, as categorical columns indexed by line number.
 
     The columns are `id`, `term` (the cell, which may hold several) and any others of `_NAMES`.
     `value` is `1`, `0` or `unknown`. `ids` are the instances that the rows should be about.
@@ -81,6 +81,7 @@ def mentioned_ids(path: Path, finder: TermFinder) -> tuple[list[str], set[str]]:
 
 
 def _is_row(cells: list[str], finder: TermFinder, ids: pd.Index) -> bool:
+    """Whether a line is data rather than a title or a header."""
     filled = [cell for cell in cells if cell]
     if len(filled) == 1:
         return cells[0] in ids
@@ -91,7 +92,7 @@ def _is_row(cells: list[str], finder: TermFinder, ids: pd.Index) -> bool:
 
 
 def _from_list(roles: Roles, finder: TermFinder, ids: pd.Index, ignored: list[str]) -> pd.DataFrame:
-    """A table with a column of terms."""
+    """Read a table in long form, which has a column of ids and a column of terms."""
     table = roles.table
     roles.places |= {f"ignored {at}": at for at in roles.free if table.is_called(at, *ignored)}
     for role in ("support", "frequency"):  # these may hold terms, which are not annotations
@@ -122,10 +123,10 @@ def _from_list(roles: Roles, finder: TermFinder, ids: pd.Index, ignored: list[st
 
 
 def _term_columns(roles: Roles, finder: TermFinder) -> list[int]:
-    """Several columns of terms are all read if they continue one list, or cannot disagree."""
+    """The columns of terms. Several are all read if they continue one list, or do not conflict."""
     table, named = roles.table, roles.named("term")
     found = [at for at in roles.holding(finder.holds_term) if not _is_flag(roles.columns[at])]
-    # Where terms are plain numbers, so may ids be.
+    # A first column of plain numbers holds ids, even if the ontology's terms are numbers too.
     found = [at for at in found if not (roles.values(at).str.fullmatch(r"\d*").all() and at == 0)]
     found += [
         at for at in roles.holding(finder.holds_term, 1e-9) if at in named and at not in found
@@ -145,7 +146,7 @@ def _term_columns(roles: Roles, finder: TermFinder) -> list[int]:
 
 
 def _consistent(roles: Roles, places: list[int], finder: TermFinder) -> bool:
-    """Whether columns with terms of one namespace have the same ones, as in UniProt's exports."""
+    """Whether columns that share a namespace agree on its terms, as in UniProt's exports."""
     pairs: dict[str, dict[int, set[tuple[int, str]]]] = defaultdict(lambda: defaultdict(set))
     for place in places:
         column = roles.columns[place]
@@ -157,7 +158,7 @@ def _consistent(roles: Roles, places: list[int], finder: TermFinder) -> bool:
 
 
 def _assign_evidence(roles: Roles, is_go: bool) -> None:
-    """GO's codes, or else ECO ids. HPO's files have codes of their own, PCS among them."""
+    """Find the column of GO evidence codes, or else ECO ids. HPO's codes (with PCS) are not it."""
 
     def is_code(text: str) -> bool:
         return re.split(r"[\s,;|:]", text.upper())[0] in EVIDENCE_CODES
@@ -169,7 +170,7 @@ def _assign_evidence(roles: Roles, is_go: bool) -> None:
 
 
 def _assign_negation(roles: Roles) -> None:
-    """Each column that could deny a row gets a role, or else the file is refused."""
+    """Find the columns that can negate a row. A yes/no column of unknown meaning is refused."""
     few = [place for place in roles.free if len(roles.values(place)) < _QUALIFIERS]
     negating = [at for at in few if any(map(_NOT.match, roles.values(at).tolist()))]
     roles.assign("qualifier", negating or roles.named("qualifier")[:1])
@@ -184,7 +185,7 @@ def _assign_negation(roles: Roles) -> None:
         name = roles.table.names[unused[0]]
         raise InputError(
             roles.table.path,
-            f"its column {name!r} could say that a row does not hold. If it does, set data.columns "
+            f"its column {name!r} may mark rows as negative. If it does, set data.columns "
             f"to {{value: {name}}}, or {{negated: {name}}} if 1 means no; else {{ignore: {name}}}",
         )
 
@@ -203,7 +204,7 @@ def _is_flag(column: pd.Series) -> bool:
 
 
 def _values(roles: Roles) -> pd.Series | None:
-    """1 where a row holds, 0 where it is denied, and NaN where that is unknown."""
+    """For each row: 1 if it asserts its term, 0 if it negates it, and NaN if that is unknown."""
     parts = []
     if "value" in roles.places:
         column = roles.columns[roles.places["value"]]
@@ -255,7 +256,7 @@ def _label_columns(path: Path, listed: Table, finder: TermFinder) -> dict[int, s
 def _from_matrix(
     table: Table, labels: dict[int, str], ids: pd.Index, chosen: Chosen | None
 ) -> pd.DataFrame:
-    """A table with a column for each term. Where it writes 0 for no, a blank is unknown."""
+    """Read a table with a column for each term. If it writes 0 for no, a blank means unknown."""
     others = [place for place in range(len(table.names)) if place not in labels]
     roles = Roles(table, _NAMES, chosen, others[:20])
     roles.assign_id(ids)

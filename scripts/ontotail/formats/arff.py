@@ -103,7 +103,7 @@ def _cells(path: Path, names: list[str], lines: Iterator[tuple[int, str]]) -> Ce
 
 
 def _edges(hierarchy: str) -> pd.DataFrame:
-    """A DAG lists parent/child, down from `root`. A tree lists paths, which are its ids."""
+    """Clus gives a DAG as parent/child pairs under `root`, and a tree as paths such as 01/02/03."""
     paths = [entry.strip().split("/") for entry in hierarchy.split(",") if entry.strip()]
     if all(len(path) == 2 for path in paths) and any(path[0] == "root" for path in paths):
         edges = [(child, parent) for parent, child in paths]

@@ -46,7 +46,7 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _places(table: Table) -> list[int]:
-    """Of the id, the term and the score: by header, or else by what the first rows hold."""
+    """The columns of the id, the term and the score: by header, or else by their first cells."""
     free = [place for place, name in enumerate(table.names) if not is_unnamed(name)]
     free = free if len(free) > 2 else list(range(len(table.names)))
     looks = {"score": r"[01]?[.,]\d+|[01]|\d.*[eE]-\d+", "term": r"[A-Za-z]+:\d.*", "id": r"\S+"}

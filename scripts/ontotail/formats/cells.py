@@ -1,7 +1,5 @@
 """A whole table's columns, and what their cells mean: numbers, categories or missing values."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +15,8 @@ from ontotail.formats.layout import NUMBER
 
 _MISSING = pa.array(MISSING)
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+"  # 1,200,000, with a given mark
-_MOST_CODES = 50  # a column with text holds more different whole numbers only by mistake
-_STRAY_WORDS = 2  # so few among many numbers are mistakes too
+_MOST_CODES = 50  # with more distinct integers, a column holds measurements rather than categories
+_STRAY_WORDS = 2  # this few words among many numbers are typing errors, not categories
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Cells:
     source: str | Path
     names: list[str]
     columns: list[pa.ChunkedArray]
-    lines: np.ndarray  # each row's; its number, where the source has no lines
+    lines: np.ndarray  # each row's line number, or its row number if the source is not text
 
     def fault(self, cause: str, row: int) -> InputError:
         return InputError(self.source, cause, int(self.lines[row]))
@@ -54,7 +52,7 @@ class Cells:
 
     @cached_property
     def _decimal_marks(self) -> list[str]:
-        """Which of `.` and `,` some cell shows to mark decimals, as in 71,5 but not in 1,200."""
+        """The decimal marks (`.` or `,`) that the file clearly uses: 71,5 shows one, 1,200 not."""
         parts = [x for column in self.columns if column.type == pa.string() for x in column.chunks]
         cells = pa.chunked_array(parts, pa.string())
         shown = r"^\s*[-+]?(\d*[{0}](\d\d?|\d{{4,}})|(0|\d{{4,}})[{0}]\d+)\s*$"
@@ -63,7 +61,7 @@ class Cells:
     def _numbers(
         self, place: int, column: pa.ChunkedArray, categorical: bool | None
     ) -> np.ndarray | None:
-        """None for categories, such as chromosomes. A word among measurements is a fault."""
+        """A column's numbers, or None for categories. A word among measurements is refused."""
         if (numbers := _plain_numbers(column)) is not None:
             return numbers
         text = column.to_pandas().str.replace("−", "-").str.replace(r"(\d) ?%$", r"\1", regex=True)
@@ -76,11 +74,11 @@ class Cells:
             if categorical is None and not (stray or (measured and len(typed) > words.sum())):
                 return None
             row = words.argmax()
-            raise self.fault(f"{self.names[place]} holds numbers, and {text[row]!r} is none", row)
+            raise self.fault(f"{self.names[place]} holds numbers, but also {text[row]!r}", row)
         return np.asarray(text.str.replace(",", ".").astype(float))
 
     def _without_thousands(self, text: pd.Series) -> pd.Series:
-        """Remove the marks between thousands. `1,200` and `1.200` are read as the file's others."""
+        """Remove thousands separators. The file's other numbers decide what `1,200` means."""
         for mark, decimal, name in (
             (" \xa0\u202f'\u2019", ".,", ""),
             (",", ".", "comma"),
@@ -93,7 +91,7 @@ class Cells:
             if name and marked.str.fullmatch(r"[-+]?\d+[.,]\d{3}").all():
                 if self._decimal_marks == [mark]:
                     continue
-                # What writes 1.200 for 1.2 would write 980 as 980.000.
+                # A program that pads 1.2 to 1.200 would also write 980 as 980.000.
                 padded = marked.str.endswith("0").any() and len(marked) < text.count()
                 if self._decimal_marks != [decimal]:
                     if mark == "." and not padded and "," not in self._decimal_marks:

@@ -1,4 +1,4 @@
-"""Dates as users' tables spell them. Messages quote no cell."""
+"""Parsing the dates in users' tables. Messages never quote a cell, which may be a patient's."""
 
 import re
 from pathlib import Path

@@ -1,8 +1,8 @@
 """Splitting delimited text into rows, strictly.
 
-Arrow splits each block in which every line is one row, all of one width. It has no strict mode and
-takes no rows of unequal width, so any other block goes to Python's `csv`, which names the line of a
-fault. The tests check that the two agree.
+A block of text is "regular" if every line is one row, and all have the same width. Arrow splits
+those quickly. It has no strict mode and takes no ragged rows, so any other block goes to Python's
+`csv`, which can name the line of a fault. The tests check that the two agree.
 """
 
 import csv
@@ -29,7 +29,7 @@ Block = tuple[np.ndarray, list[pa.Array]]  # each row's line number, and the col
 
 @dataclass(frozen=True)
 class Rows:
-    """The columns at `places`, as text of this `kind`. The other fields are those of `Table`."""
+    """Reads the columns at `places` as the Arrow type `kind`. See `Table` for the other fields."""
 
     path: Path
     layout: Layout
@@ -103,7 +103,7 @@ class Rows:
         return len(ends), (np.flatnonzero(is_row), columns)
 
     def _irregular(self, block: str, more: Callable[[], str], start: int) -> tuple[int, Block]:
-        """The same, a line at a time: rows of any width, and cells that span lines."""
+        """Like `_regular`, a line at a time, for ragged rows and for cells that span lines."""
         separator, width = self.layout.separator, len(self.layout.names)
         header = split_line(self.layout.header, separator)
         lines = block.replace("\ufeff", "").split("\n")[:-1]

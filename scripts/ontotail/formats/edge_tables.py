@@ -47,7 +47,7 @@ def read_edge_table(path: Path) -> Ontology:
         raise InputError(path, "has a parent, but no child", int((rows["child"] == "").idxmax()))
     absent = rows["parent"].str.lower().isin(MISSING) & ~rows["parent"].isin(rows["child"])
     rows["parent"] = rows["parent"].mask(absent, "")
-    for end in _REQUIRED:  # pandas writes whole numbers so, in a column with an empty cell
+    for end in _REQUIRED:  # pandas writes 7 as 7.0 in a column that has an empty cell
         if rows[end].str.fullmatch(r"(\d+\.0)?").all():
             rows[end] = rows[end].str.removesuffix(".0")
     whole = rows["parent"].isin(rows["child"])
@@ -61,7 +61,7 @@ def read_edge_table(path: Path) -> Ontology:
 
 
 def ontology_of(rows: pd.DataFrame, path: Path) -> Ontology:
-    """From child and parent by line, and any of name, namespace and relation.
+    """The ontology of a table of child and parent, and optionally name, namespace and relation.
 
     GO's three roots head a namespace each, so a node that only joins them is left out.
     """

@@ -1,4 +1,4 @@
-"""One vector a protein: HDF5 as UniProt or bio_embeddings write it, or npz."""
+"""One vector for each protein: HDF5 as UniProt or bio_embeddings write it, or npz."""
 
 import zipfile
 from collections.abc import Iterator, Mapping

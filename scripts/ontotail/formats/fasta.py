@@ -87,7 +87,7 @@ def proteins(source: Path | Mapping[str, str], dropped: Counter[str]) -> Iterato
 def protein_blocks(
     stream: Iterable[Protein], residues: int, least: int = 200
 ) -> Iterator[pd.DataFrame]:
-    """Tables of about `residues` each. A protein counts as at `least` that long."""
+    """Tables of about `residues` each. A shorter protein counts as `least` residues."""
     total = 0
 
     def block(protein: Protein) -> int:
@@ -110,7 +110,7 @@ def checked(
     dropped: Counter[str],
     line_of: Callable[[int], int | None],
 ) -> Iterator[Protein]:
-    """Each id once, in upper case. A stop (`*` or `.`) is cut at the end, and is X elsewhere.
+    """Each protein once, in upper case. A final stop (`*` or `.`) is cut; an inner one becomes X.
 
     Records that hold no protein are counted in `dropped`. `line_of` finds a record by its number.
     """

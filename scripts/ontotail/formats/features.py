@@ -31,7 +31,7 @@ class Features:
     numbers: pd.DataFrame  # NaN is missing
     categories: pd.DataFrame  # text in lower case; empty is missing
     repeats: int = 0  # rows that were left out as copies
-    nameless: int = 0  # rows that were left out since a spreadsheet's error stands for the id
+    nameless: int = 0  # rows that were left out because their id is a spreadsheet error, like #N/A
 
     @property
     def ids(self) -> pd.Index:
@@ -79,14 +79,14 @@ def _read_cells(path: Path) -> Cells:
 
 
 def _holds_measurements(cells: list[str]) -> bool:
-    """Wavelengths or masses may be headers too, but then the ids have one."""
+    """Whether a line is data. A header can be numbers (wavelengths, say) if it starts with `id`."""
     decimals = sum(bool(re.fullmatch(r"-?\d*[.,]\d+(e[-+]\d+)?", cell)) for cell in cells[:200])
     is_header = not cells[0] or is_id_header(cells[0])
     return 2 * decimals >= max(len(cells[:200]) - 1, 1) and not is_header and len(cells) > 1
 
 
 def cells_of_frame(frame: pd.DataFrame, source: str | Path) -> Cells:
-    """The index is the first column."""
+    """A DataFrame as `Cells`, with its index as the first column."""
     columns = [(str(frame.index.name or ""), frame.index.to_series())]
     columns += [(str(name), values) for name, values in frame.items()]
     COLUMNS.check(len(columns), source)
@@ -110,8 +110,9 @@ def features_of(
     id_column: str | int = "",
     wanted: Collection[str] = (),
 ) -> Features:
-    """A column that `categorical` does not name shows its own kind, unless `only` those are read.
+    """Sort the columns into the id, numbers and categories.
 
+    `categorical` fixes the kind of the columns that it names; with `only`, no others are read.
     `id_column` is the user's data.columns.id, and `wanted` are some ids that the labels mention.
     """
     names = _distinct(cells.names)
@@ -143,7 +144,7 @@ def features_of(
 def _id_place(
     cells: Cells, names: list[str], features: Collection[str], chosen: str | int, wanted: pd.Index
 ) -> int:
-    """The id is the column named as one, or else the first, unless another holds the `wanted`."""
+    """The id column: one named like an id, or the first, unless another has the `wanted` ids."""
     if chosen and chosen in names:
         return names.index(str(chosen))
 

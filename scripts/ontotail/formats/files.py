@@ -30,7 +30,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 
 def _garbled(path: Path) -> int:
-    """The first line that is not UTF-8."""
+    """The number of the first line that is not UTF-8."""
     with xopen(path, "rt", errors="replace", threads=0) as text:
         return next(number for number, line in enumerate(text, 1) if "\ufffd" in line)
 
@@ -47,7 +47,7 @@ def is_binary(path: Path) -> bool:
 
 
 def read_line(text: TextIO, path: Path) -> str:
-    """The next line, which is refused before it can fill the memory."""
+    """The next line. One over the length limit is refused before it can fill the memory."""
     line = text.readline(LINE.most + 1)
     LINE.check(len(line), path)
     return line
@@ -83,6 +83,13 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_text(path: Path) -> Iterator[TextIO]:
+    """Write UTF-8, whole or not at all. It is compressed if the name ends in .gz or the like."""
+    with replacing(path) as scratch, xopen(scratch, "wt", threads=0, newline="") as file:
+        yield file
 
 
 def write_text(path: Path, text: str) -> None:

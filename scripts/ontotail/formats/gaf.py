@@ -30,7 +30,7 @@ _GPAD_2 = _GPAD | {"id": 0, "qualifier": 1}
 
 
 def read_gaf(path: Path) -> pd.DataFrame | None:
-    """One row an annotation, as categories by line number. None if it is neither GAF nor GPAD.
+    """The annotations, as categorical columns by line number. None if it is neither GAF nor GPAD.
 
     `product` is the UniProt accession in column 17, where model-organism databases put it.
     """

@@ -48,7 +48,7 @@ class TermFinder:
             self._usual = usual, digits * min(len(x) for prefix, x in parts if prefix == usual)
 
     def in_cell(self, text: str, bare: bool = False) -> list[str]:
-        """The cell's terms, as the ontology spells them; those that it lacks, as typed.
+        """The terms in a cell, spelled as in the ontology. Unknown ones are returned as typed.
 
         With `bare`, an id may lack its prefix: PANNZER writes GO:0005515 as 0005515.
         """
@@ -83,7 +83,7 @@ class TermFinder:
         return self._known(rest) or self.named(header) or self.named(rest)
 
     def named(self, text: str) -> str | None:
-        """The term whose id or name this is, but for case and punctuation."""
+        """The term with this id or name, ignoring case and punctuation."""
         return self._by_words.get(plain_header(text))
 
     @cached_property
@@ -138,7 +138,7 @@ def _whole_numbers(ids: pd.Series) -> pd.Series:
 
 
 def _stems(ids: pd.Series) -> pd.Series:
-    """Without the version. Ids that then coincide are left out."""
+    """The ids without their version suffix. Those that then coincide are left out."""
     stems = ids.str.replace(r"(\D.*)\.\d+$", r"\1", regex=True)
     return stems[~stems.duplicated(keep=False)]
 

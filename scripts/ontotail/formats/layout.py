@@ -20,12 +20,13 @@ csv.field_size_limit(2**31 - 1)  # a line is one cell until the right separator 
 @dataclass(frozen=True)
 class Layout:
     separator: str
-    names: list[str]  # the columns' headers; their numbers from 1, where there is no header
+    names: list[str]  # the columns' headers, or "1", "2", ... if there is no header
     header: str  # the header's line as written, or empty
     start: int  # how many lines come before the first row
 
 
 def plain_header(cell: str) -> str:
+    """Letters and digits only, in lower case: `Gene ID` becomes `geneid`."""
     return re.sub(r"[\W_]+", "", cell).lower()
 
 
@@ -71,7 +72,7 @@ def records(lines: list[str]) -> list[str]:
 
 
 def split_literally(line: str, separator: str) -> list[str]:
-    """At every separator, even one between quotation marks."""
+    """Split at every separator, even one between quotation marks."""
     return [re.sub(r'^"(.*)"$', r"\1", cell.strip()) for cell in line.split(separator)]
 
 
@@ -84,7 +85,7 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 
 def find_layout(lines: list[str], names: Names, is_data: IsData | None) -> Layout | None:
-    """A table has no header only if `is_data` says so of its first row. None if it is no table."""
+    """None if the lines are not a table. It may lack a header only if `is_data` knows its rows."""
     separator = _separator([x for x in lines if not re.match(r'\s*$|"?(!|##|# )', x)], names)
     split = [split_line(line, separator) for line in lines]
     rows = {at: cells for at, cells in enumerate(split) if not is_remark(cells)}
@@ -101,9 +102,9 @@ def find_layout(lines: list[str], names: Names, is_data: IsData | None) -> Layou
 
 
 def _separator(lines: list[str], names: Names) -> str:
-    """The one that splits most lines into about the same number of cells, and a header into roles.
+    """The separator that splits the most lines to about one width, or finds known headers.
 
-    Tabs are rarely text, so they count on any line. Spaces often are, so they count for less.
+    A tab is rarely part of a cell, so any line with one counts. Spaces often are, and count less.
     """
 
     def support(separator: str) -> tuple[float, bool, int]:
@@ -163,7 +164,7 @@ def _recurs(line: list[str], rows: dict[int, list[str]], names: Names) -> bool:
 
 
 def _aligned(header: list[str], rows: list[list[str]]) -> list[str]:
-    """One name a column. A separator may end every line, and R gives its row names no header."""
+    """A name for each column, allowing for trailing separators and for R's unheaded row names."""
     names = _trimmed(header)
     widths = [len(_trimmed(cells)) for cells in rows]
     if 2 * widths.count(len(names) + 1) > len(rows) and max(widths) == len(names) + 1:

@@ -9,21 +9,19 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from xopen import xopen
 
 from ontotail.errors import InputError
-from ontotail.formats.files import open_text, replacing, starts_with
-from ontotail.formats.tables import as_text, write_parquet_parts
+from ontotail.formats.files import open_text, starts_with, writing_text
+from ontotail.formats.tables import write_parquet_parts, write_tsv_parts
 
 ASPECTS = {
     "molecular_function": ("F", "enables"),
     "biological_process": ("P", "involved_in"),
     "cellular_component": ("C", "located_in"),
 }
-UNIPROT = r"(?:[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d+)?"
-# Prefixes of GO's registry of databases, each with the form of its ids.
-_DATABASES = {
-    "UniProtKB": UNIPROT,
+# Prefixes from GO's registry of databases, each with the pattern of its ids.
+DATABASES = {
+    "UniProtKB": r"(?:[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d+)?",
     "RefSeq": r"[ANWXY]P_\d+(?:\.\d+)?",
     "ENSEMBL": r"ENS[A-Z]*[GPT]\d{11}(?:\.\d+)?",
     "NCBI_GP": r"[A-Z]{3}(?:\d{5}|\d{7})\.\d+",
@@ -34,7 +32,7 @@ _DATABASES = {
     "AGI_LocusCode": r"AT[1-5CM]G\d{5}(?:\.\d+)?",
 }
 UNREGISTERED = "local"
-_CAFA_TERMS = 1500  # its limit for a protein
+_CAFA_TERMS = 1500  # the most terms that CAFA accepts for a protein
 
 # How each of our outputs starts, in this release or in 0.3.0.
 _OUR_OPENING = re.compile(
@@ -46,7 +44,7 @@ _OUR_OPENING = re.compile(
     r"|<!doctype html>.{0,300}<title>(?:Predicted terms of|Why) ",
     re.DOTALL,
 )
-# These formats have no header. A line for each protein tells two of them from a table of pairs.
+# These formats have no header. A file is ours if every line matches, and no first group repeats.
 _OUR_LINE = {
     "cafa": r"(\S+\t\S+)\t[\d.e-]+",
     "goatools": r"(\S+)\t[^\s,]+",
@@ -54,16 +52,6 @@ _OUR_LINE = {
 }
 
 Tables = Iterable[pd.DataFrame]
-
-
-def write_table(path: Path, tables: Tables, separator: str) -> None:
-    texts = (
-        as_text(table).to_csv(
-            sep=separator, index=False, header=not number, lineterminator="\n", float_format="%.6g"
-        )
-        for number, table in enumerate(tables)
-    )
-    _write(path, texts)
 
 
 def write_cafa(path: Path, tables: Tables) -> None:
@@ -86,7 +74,7 @@ def write_gaf(
 ) -> None:
     """GAF 2.2, from calls that each have a donor, a `taxon`, and whether the term is a `complex`.
 
-    `database` is the prefix of ids that show none by their form. `notes` go into the header.
+    `database` is the prefix for ids that match none of `DATABASES`. `notes` go into the header.
     """
     today = datetime.date.today()
 
@@ -121,12 +109,12 @@ def write_gaf(
 
 def databases(ids: pd.Series, otherwise: str) -> pd.Series:
     """The prefix that GO's registry has for each id."""
-    cases = [(ids.str.fullmatch(form), prefix) for prefix, form in _DATABASES.items()]
+    cases = [(ids.str.fullmatch(form), prefix) for prefix, form in DATABASES.items()]
     return pd.Series(otherwise, ids.index, str).case_when(cases)
 
 
 def is_ours(path: Path, form: str) -> bool:
-    """Whether an existing file is empty or one of our outputs, which a `form` may then replace."""
+    """Whether an existing file is empty or an earlier output, so that it may be overwritten."""
     try:
         if starts_with(path, b"PAR1"):
             return bool(_OUR_OPENING.match("\t".join(pq.read_schema(path).names)))
@@ -148,17 +136,16 @@ def _lines(first: pd.Series, *columns: pd.Series | str) -> str:
 
 
 def _write(path: Path, texts: Iterable[str], header: str = "") -> None:
-    """Compressed, if the name says so."""
-    with replacing(path) as scratch, xopen(scratch, "wt", threads=0, newline="") as file:
+    with writing_text(path) as file:
         file.write(header)
         file.writelines(texts)
 
 
 WRITERS: dict[str, Callable[[Path, Tables], None]] = {
-    "tsv": partial(write_table, separator="\t"),
-    "csv": partial(write_table, separator=","),
+    "tsv": partial(write_tsv_parts, digits=6),
+    "csv": partial(write_tsv_parts, digits=6, sep=","),
     "parquet": write_parquet_parts,
-    "per-protein": partial(write_table, separator="\t"),
+    "per-protein": partial(write_tsv_parts, digits=6),
     "cafa": write_cafa,
     "goatools": partial(write_gene_sets, separator=";"),
     "topgo": partial(write_gene_sets, separator=","),

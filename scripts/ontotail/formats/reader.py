@@ -53,7 +53,7 @@ def read_batches(
 
 
 def read_table(path: Path, required: Names, optional: Names | None = None) -> pd.DataFrame:
-    """The same in one piece, as text. A row may leave out its last cells."""
+    """Like `read_batches`, as one table of text. A row may leave out its last cells."""
     table = replace(open_table(path, {**required, **(optional or {})}), fewest_cells=1)
     return table.read(table.places(required, optional)).astype(str)
 
@@ -77,7 +77,7 @@ def open_table(path: Path, names: Names, is_data: IsData | None = None) -> Table
             if line.strip() and not line.startswith(("!", "# ", "##")):
                 rows, size = rows + 1, size + len(line)
     if (layout := find_layout(lines := records(lines), names, is_data)) is None:
-        raise InputError(path, "is not a table parted by tabs, commas or semicolons")
+        raise InputError(path, "is not a table separated by tabs, commas or semicolons")
     COLUMNS.check(len(layout.names), path)
     return Table(path, layout, lines[layout.start :], 1 if workbook else len(layout.names))
 
@@ -134,7 +134,7 @@ class Table:
     def places(
         self, required: Names, optional: Names | None = None, chosen: Chosen | None = None
     ) -> dict[str, int]:
-        """The column of each role, by its header: the one `chosen`, if this table has it."""
+        """Each role's column number: the one `chosen` if the table has it, or else by header."""
         names = {**required, **(optional or {})}
         roles = [column_named(name, names) for name in self.names]
         places = {}
@@ -199,7 +199,7 @@ class Table:
         with _text(self.path) as text:
             rows = Rows(self.path, self.layout, self.fewest_cells, self.open_ended, places, kind)
             for lines, columns in rows.blocks(text):
-                # A file that is on its way to the limit is measured before it fills the memory.
+                # At 2% of the limit, count all the lines, to refuse before the memory fills.
                 if limit and 50 * self._size(limit, lines[-1]) > limit.most:
                     with _text(self.path) as again:
                         count = 0
@@ -228,7 +228,7 @@ class Table:
 
 
 def _categories(column: pa.ChunkedArray) -> pd.Categorical:
-    """The empty string is always among the categories, and stands for a null."""
+    """Any column as categories of stripped text. A null becomes "", which is always a category."""
     if pa.types.is_timestamp(column.type):  # the date on the clock where it was recorded
         column = (pc.local_timestamp(column) if column.type.tz else column).cast(pa.date32())
     if pa.types.is_nested(column.type):

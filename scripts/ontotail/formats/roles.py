@@ -1,4 +1,4 @@
-"""Which column plays which role, judged by what it holds. Headers only break ties."""
+"""Deciding which column is the id, the term and so on, from its cells. Headers only break ties."""
 
 from collections.abc import Callable, Iterable
 
@@ -12,7 +12,7 @@ from ontotail.formats.reader import Chosen, Table
 
 
 class Roles:
-    """A table's columns, as categories by place. Each is given to one role at most."""
+    """A table's `columns` by number, and in `places` the column number that has each role."""
 
     def __init__(
         self, table: Table, names: Names, chosen: Chosen | None, among: Iterable[int] = ()
@@ -47,7 +47,7 @@ class Roles:
         self.places[role] = places[0]
 
     def assign_id(self, known: pd.Index) -> None:
-        """The column that holds most of the `known` ids. Row numbers and counts match by chance."""
+        """Take the column with most `known` ids, but not row numbers that match by chance."""
         free, named = self.free, self.named("id")
         numeric = [at for at in free if self.values(at).str.fullmatch(r"[\d.]*").all()]
         # Entrez's ids are numbers too, but long ones.

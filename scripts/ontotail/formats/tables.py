@@ -7,49 +7,30 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ontotail.formats.files import replacing
+from ontotail.formats.files import replacing, writing_text
 
 _FORMULA = r"^('*\s*[=+\-@])"
+# Columns that are read back as text, even if they look like numbers.
 _TEXT = (
-    *("id", "label", "name", "namespace", "former_ids", "child", "parent", "relation"),
-    *(
-        "model",
-        "baseline",
-        "bin",
-        "reason",
-        "subsets",
-        "ec",
-        "donor",
-        "gene",
-        "status",
-        "donor_gene",
-    ),
+    *("id", "label", "name", "namespace", "former_ids", "child", "parent", "relation", "subsets"),
+    *("ec", "model", "baseline", "bin", "reason", "donor", "gene", "status", "donor_gene"),
 )
-
-
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Text that a spreadsheet would run as a formula gets a leading `'`, which `read_tsv` cuts."""
-    text = table.select_dtypes(include=["str", "object", "category"])
-    return table.assign(
-        **{name: text[name].str.replace(_FORMULA, r"'\1", regex=True) for name in text}
-    )
 
 
 def write_tsv(path: Path, table: pd.DataFrame) -> None:
     write_tsv_parts(path, [table])
 
 
-def write_tsv_parts(path: Path, parts: Iterable[pd.DataFrame]) -> None:
-    gzip = {"method": "gzip", "compresslevel": 3, "mtime": 0, "filename": ""}
-    with replacing(path) as scratch, scratch.open("wb") as handle:
+def write_tsv_parts(
+    path: Path, parts: Iterable[pd.DataFrame], sep: str = "\t", digits: int = 8
+) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading `'`, which `read_tsv` cuts."""
+    with writing_text(path) as file:
         for number, part in enumerate(parts):
-            as_text(part).to_csv(
-                handle,
-                sep="\t",
-                index=False,
-                header=not number,
-                float_format="%.8g",
-                compression=gzip if path.suffix == ".gz" else None,
+            text = part.select_dtypes(include=["str", "object", "category"])
+            safe = {name: text[name].str.replace(_FORMULA, r"'\1", regex=True) for name in text}
+            part.assign(**safe).to_csv(
+                file, sep=sep, index=False, header=not number, float_format=f"%.{digits}g"
             )
 
 

@@ -68,7 +68,7 @@ class Constraints:
 
 
 def read_lineages(path: Path, ids: Mapping[str, int]) -> pd.DataFrame:
-    """The nodes of a `Taxonomy`. `ids` are for the clades that a flat file gives by name."""
+    """The nodes of a `Taxonomy`. `ids` maps clade names to taxon ids, which a flat file lacks."""
     if path.is_dir() or tarfile.is_tarfile(path):
         return _taxdump(path)
     if is_flat_file(path):
@@ -107,7 +107,7 @@ def named_nodes(lineages: Mapping[int, Sequence[str]], ids: Mapping[str, int]) -
 
 
 def _named_path(names: Sequence[str]) -> tuple[str, ...]:
-    """With the hidden clades put back, and with a strain below its species."""
+    """A flat file's lineage, with the hidden clades put back and a strain below its species."""
     path: list[str] = []
     for clade in names[:-1]:
         above = [clade]
@@ -135,7 +135,7 @@ def _nodes(lineages: Iterable[Lineage]) -> pd.DataFrame:
 
 
 def _taxdump(path: Path) -> pd.DataFrame:
-    """An id that NCBI has merged into another becomes that one's child."""
+    """Read NCBI's taxdump. An id that was merged into another becomes that one's child."""
     try:
         dumps = {
             name: pd.read_csv(

@@ -1,1 +1,1 @@
-"""What the Snakefile needs before any job starts. It imports nothing heavy."""
+"""What the Snakefile needs before any job starts. It needs no package that Snakemake lacks."""

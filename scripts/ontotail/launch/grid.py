@@ -25,7 +25,7 @@ def trials(config: Config, model: str) -> dict[str, dict[str, Any]]:
     grid = config["grid"]
     axes = {name: grid[name] for name in network_settings(config, model) if name in grid}
     combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
-    # With no further layer, its size changes nothing.
+    # With no hidden layer, `hidden` has no effect, so only its first value is tried.
     distinct = (c for c in combinations if c.get("layers", 1) or c["hidden"] == axes["hidden"][0])
     return {"_".join(f"{name[0]}{value}" for name, value in c.items()): c for c in distinct}
 

@@ -28,14 +28,14 @@ class _Wildcards(dict[str, str]):
 
 
 def signatures(rules: Collection[Any]) -> Signature:
-    """`rules` are Snakemake's."""
+    """The function that gives an output's signature under these Snakemake `rules`."""
 
     @cache
     def of_job(rule: Any, wildcards: tuple[tuple[str, str], ...]) -> str | None:
         try:
             inputs = rule.expand_input(dict(wildcards))[0]
             params = [_evaluated(param, _Wildcards(wildcards)) for param in rule.params]
-        except Exception:  # the rule's functions know no such model, seed or trial any more
+        except Exception:  # this model, seed or trial is no longer in the config
             return None
         made = [(str(file), None if file.is_ancient else of_file(str(file))) for file in inputs]
         described = json.dumps([rule.shellcmd, wildcards, params, made], default=str)
@@ -51,14 +51,14 @@ def signatures(rules: Collection[Any]) -> Signature:
 
 
 def _evaluated(param: object, wildcards: _Wildcards) -> object:
-    """As for Snakemake's reruns, a function of `input`, `output` or `threads` does not count."""
+    """A param's value. As in Snakemake, one that depends on more than wildcards is ignored."""
     if not callable(param):
         return param
     return param(wildcards) if len(inspect.signature(param).parameters) == 1 else None
 
 
 def stale_outputs(signature: Signature, inputs: Iterable[str], within: Path = RESULTS) -> list[str]:
-    """The outputs `within` a folder that were made under other settings, but none of `inputs`."""
+    """The outputs `within` a folder whose signature has changed. The run's `inputs` are spared."""
     if (ledger := _read_ledger()) is None:  # made by 0.3.0, so any rule's output may be stale
         found = (path.as_posix() for path in RESULTS.rglob("*"))
         ledger = {path: "" for path in found if signature(path)}
@@ -93,7 +93,7 @@ def set_aside(paths: Iterable[str]) -> None:
 
 
 def record(outputs: Iterable[str], signature: Signature) -> None:
-    """Before any job starts, so that the ledger is right even if the run is killed."""
+    """Note the signatures before any job starts, so that the ledger survives a killed run."""
     ledger = (_read_ledger() or {}) | {path: signature(path) for path in outputs}
     RESULTS.mkdir(exist_ok=True)
     scratch = _LEDGER.with_suffix(f".{os.getpid()}")

@@ -18,7 +18,7 @@ from ontotail.ontology import Dag, Ontology
 
 
 class External(Predictor):
-    """It knows the held-out instances only, so it cannot be the saved model."""
+    """The file has scores for held-out instances only, so this cannot be the saved model."""
 
     _given: dict[str, sparse.csr_array]  # by split: instances x terms
 
@@ -44,18 +44,12 @@ class External(Predictor):
         # A tool may rightly score many other instances, or only some of the held-out ones.
         covered = len(np.unique(instance[held_out])) / sum(len(dataset.rows(x)) for x in HELD_OUT)
         least = job.settings.get("min_match", 0.5)
+        id_share, term_share = max(covered, (instance >= 0).mean()), known[held_out].mean()
         for kind, share, unmatched, ours in (
-            (
-                "ids",
-                max(covered, (instance >= 0).mean()),
-                rows["id"][instance < 0],
-                dataset.instances,
-            ),
-            ("terms", known[held_out].mean(), rows["label"][~known], dataset.labels),
+            ("ids", id_share, rows["id"][instance < 0].unique(), dataset.instances.index),
+            ("terms", term_share, rows["label"][~known].unique(), dataset.labels.index),
         ):
-            check_match(
-                kind, share, least, (path, unmatched.unique()), ("the data set", ours.index)
-            )
+            check_match(kind, share, least, (path, unmatched), ("the data set", ours))
         counts = {
             "read": len(rows),
             "protein is not held out": int((~held_out).sum()),
@@ -67,14 +61,11 @@ class External(Predictor):
         terms = dataset.labels.index.append(everything[above].difference(dataset.labels.index))
         donors = dataset.donors_of(dataset.training_rows[:0], terms, len(dataset.labels))
         self = cls(job.model, donors, {"settings": job.settings, "rows": counts})
-        self._given = {}
+        self._given, column_of = {}, terms.get_indexer(everything)
         for name in HELD_OUT:
             own, given = dataset.rows(name), within[name] & known
-            cells = (
-                np.searchsorted(own, instance[given]),
-                terms.get_indexer(everything)[term[given]],
-            )
-            best = pd.Series(_as_float32(rows["score"].to_numpy()[given])).groupby([*cells]).max()
+            cells = [np.searchsorted(own, instance[given]), column_of[term[given]]]
+            best = pd.Series(_as_float32(rows["score"].to_numpy()[given])).groupby(cells).max()
             places = tuple(best.index.get_level_values(level) for level in (0, 1))
             self._given[name] = sparse.csr_array((best, places), (len(own), len(terms)))
         return self
@@ -84,7 +75,7 @@ class External(Predictor):
 
 
 def _as_float32(scores: np.ndarray) -> np.ndarray:
-    """Scores of two decimals lie on CAFA's thresholds, so rounding must not carry them across."""
+    """Convert so that a score such as 0.07 stays on the same side of each of CAFA's thresholds."""
     nearest = scores.astype(np.float32)
     wanted, passed = (np.searchsorted(THRESHOLDS, x, side="right") for x in (scores, nearest))
     return np.nextafter(nearest, nearest + (wanted - passed).astype(np.float32))

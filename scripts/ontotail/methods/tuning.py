@@ -18,7 +18,7 @@ _MOST_INSTANCES = 3000  # of the validation set, evenly spaced
 class Tuned(Predictor):
     """Each namespace takes the setting of `GRID` with its best validation Fmax.
 
-    That is the measure that the rivals were built for. A namespace with no validation label takes
+    The rival methods were designed for that measure. A namespace with no validation label takes
     the first setting.
     """
 

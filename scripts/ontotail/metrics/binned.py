@@ -15,21 +15,24 @@ RARE = 25  # the most training positives of a label that counts as rare in poole
 def by_frequency(
     values: np.ndarray, truth: sparse.csr_array, train_positives: np.ndarray, weights: np.ndarray
 ) -> Iterator[Measure]:
-    """The mean of `ranking.per_label`'s values in each of the paper's bins.
-
-    In a bootstrap sample, a label's weight is (its positives drawn) / (its positives in the test
-    set), so a label with none drawn is left out. docs/evaluation.md says why.
-    """
-    drawn = truth.T @ weights
-    counts = np.where(np.isnan(values[0]), 0, drawn / np.maximum(drawn[:, :1], 1))
+    """The mean of `ranking.per_label`'s values in each of the paper's bins."""
+    counts = label_weights(values[0], truth, weights)
     for low, high in BINS:
         scored = (low <= train_positives) & (train_positives <= high) & (counts[:, 0] > 0)
+        totals = np.nansum(values[:, scored] * counts[scored], axis=1)
         with np.errstate(invalid="ignore"):
-            means = np.nansum(values[:, scored] * counts[scored], axis=1) / counts[scored].sum(
-                axis=0
-            )
+            means = totals / counts[scored].sum(axis=0)
         for metric, mean in zip(ranking.METRICS, means, strict=True):
             yield Measure("binned", "", f"{low}-{high}", metric, scored.sum(), len(weights), mean)
+
+
+def label_weights(metric: np.ndarray, truth: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+    """Each label's weight in each bootstrap sample: its positives drawn / its test positives.
+
+    It is 0 where the label's `metric` is undefined. docs/evaluation.md gives the reason.
+    """
+    drawn = truth.T @ weights
+    return np.where(np.isnan(metric), 0, drawn / np.maximum(drawn[:, :1], 1))
 
 
 def pooled(scores: np.ndarray, truth: sparse.csr_array, weights: np.ndarray) -> Iterator[Measure]:

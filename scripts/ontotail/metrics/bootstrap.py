@@ -20,17 +20,17 @@ class Measure(NamedTuple):
 def resample_weights(instances: int, samples: int, seed: int) -> np.ndarray:
     """Instances x (1 + samples): ones, then how often each instance is drawn in each sample.
 
-    Models evaluated with one `seed` meet the same samples, so their differences are paired.
+    Models evaluated with one `seed` get the same samples, so their differences are paired.
     """
-    chances = np.full(instances, 1 / instances)
+    uniform = np.full(instances, 1 / instances)
     weights, rng = np.ones((instances, 1 + samples), np.int32), np.random.default_rng(seed)
     for sample in range(1, 1 + samples):
-        weights[:, sample] = rng.multinomial(instances, chances)
+        weights[:, sample] = rng.multinomial(instances, uniform)
     return weights
 
 
 def interval(samples: np.ndarray) -> tuple[float, float, float]:
-    """The estimate and its 95% percentile interval, moved by the resamples' own bias."""
+    """The estimate and its 95% percentile interval, shifted by (estimate - the samples' mean)."""
     estimate, resampled = samples[0], samples[1:][~np.isnan(samples[1:])]
     if len(resampled) == 0:
         return estimate, np.nan, np.nan

@@ -21,7 +21,7 @@ class Cafa:
     """Prepared once for some instances and scored terms, to measure many score matrices."""
 
     def __init__(self, dataset: Dataset, rows: np.ndarray, scored: pd.Index) -> None:
-        """`scored` must hold its own ancestors. True terms outside it count as missed."""
+        """`scored` must include its terms' ancestors. True terms outside it count as missed."""
         annotated = pd.Index(dataset.annotations["label"].unique())
         terms = dataset.terms.loc[scored.append(annotated).unique()]
         dag = Dag.from_edges(terms.index, dataset.edges)
@@ -32,19 +32,14 @@ class Cafa:
         self._truth = dataset.carried(terms.index)[rows]
         self._members = self._group[:, None] == np.arange(len(self.namespaces))
 
-    def measures(
-        self, scores: np.ndarray | Iterable[np.ndarray], weights: np.ndarray
-    ) -> Iterator[Measure]:
-        """Fmax, weighted Fmax, Smin and coverage, for each namespace that has a true term.
+    def measures(self, scores: np.ndarray, weights: np.ndarray) -> Iterator[Measure]:
+        """Fmax, weighted Fmax, Smin and coverage, for each namespace that has a true term."""
+        return self.measures_of(self.tally([scores]), weights)
 
-        `scores` is instances x terms, whole or in blocks of instances.
-        """
-        return self.measures_of(self.tally(scores), weights)
-
-    def tally(self, scores: np.ndarray | Iterable[np.ndarray]) -> np.ndarray:
-        """As `_tally`, but summed over each threshold and the higher ones."""
+    def tally(self, scores: Iterable[np.ndarray]) -> np.ndarray:
+        """Count the terms that reach each threshold, from blocks of instances. Axes as `_tally`."""
         parts, done = [], 0
-        for block in [scores] if isinstance(scores, np.ndarray) else scores:
+        for block in scores:
             truth = self._truth[done : (done := done + len(block))]
             found = _tally(
                 block, truth.indptr, truth.indices, self._edges, self._group, self._weights
@@ -55,7 +50,7 @@ class Cafa:
     def measures_of(
         self, at_least: np.ndarray, weights: np.ndarray, rows: np.ndarray | slice = slice(None)
     ) -> Iterator[Measure]:
-        """From a `tally`, for these `rows` of it."""
+        """Like `measures`, from the counts of `tally`, and for these `rows` of them only."""
         truth, at_least, weights = self._truth[rows], at_least[rows], weights[rows]
         for group, namespace in enumerate(self.namespaces):
             judged = truth @ self._members[:, group]
@@ -84,7 +79,7 @@ class Cafa:
 
 
 def _metrics(at_least: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """`at_least` is instances x (all, true) x (plain, weighted) x thresholds passed."""
+    """`at_least` is instances x (predicted, true) x (plain, weighted) x thresholds passed."""
     predicted, correct = at_least[:, 0, :, 1:], at_least[:, 1, :, 1:]
     true = at_least[:, 1, :, :1]
 
@@ -120,7 +115,10 @@ def _tally(
     group: np.ndarray,
     weights: np.ndarray,
 ) -> np.ndarray:
-    """Instances x namespaces x (all, true) x (plain, weighted) x number of thresholds passed."""
+    """Count each instance's terms by the number of thresholds that their propagated score passes.
+
+    Axes: instance, namespace, (predicted, true) terms, (plain, weighted) count, thresholds passed.
+    """
     top = len(THRESHOLDS)
     tally = np.zeros((len(scores), group.max() + 1, 2, 2, top + 1))
     for i in range(len(scores)):
@@ -130,9 +128,8 @@ def _tally(
                 level[term] = np.searchsorted(THRESHOLDS, score, side="right")
         for e in range(len(edges)):
             level[edges[e, 1]] = max(level[edges[e, 1]], level[edges[e, 0]])
-        for which, terms in enumerate(
-            (np.flatnonzero(level), true_terms[starts[i] : starts[i + 1]].astype(np.int64))
-        ):
+        true = true_terms[starts[i] : starts[i + 1]].astype(np.int64)
+        for which, terms in enumerate((np.flatnonzero(level), true)):
             for term in terms:
                 for w in range(2):
                     tally[i, group[term], which, w, level[term]] += weights[term, w]

@@ -1,20 +1,19 @@
 """Whether scores can be read as probabilities."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
 from ontotail.metrics.bootstrap import Measure
+from ontotail.scores import Blocks
 
 TENTHS = 10
 
 
-def calibration(
-    blocks: Iterable[tuple[slice, np.ndarray]], truth: sparse.csr_array, weights: np.ndarray
-) -> Iterator[Measure]:
-    """The mean score and share of positives in each tenth of [0, 1], and the error between them.
+def calibration(blocks: Blocks, truth: sparse.csr_array, weights: np.ndarray) -> Iterator[Measure]:
+    """Mean score and share of positives in each tenth of [0, 1], and expected calibration error.
 
     Nearly all pairs score under 0.1 and are negative, so the error is also given without them.
     """

@@ -1,4 +1,4 @@
-"""Measures of yes-or-no calls, and of those that each threshold gives, with all pairs pooled."""
+"""Precision, recall and F1 of yes-or-no calls, with all (instance, label) pairs pooled."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from scipy import sparse
 
 from ontotail.metrics.bootstrap import Measure
 from ontotail.ontology import Dag
-from ontotail.scores import AnyScores
+from ontotail.scores import AnyScores, Blocks
 
 RECALLS = np.arange(1, 201) / 200
 
@@ -27,7 +27,10 @@ def best_threshold(scores: AnyScores, truth: sparse.csr_array) -> float:
 def call_measures(
     name: str, calls: sparse.csr_array, dag: Dag, truth: sparse.csr_array, weights: np.ndarray
 ) -> Iterator[Measure]:
-    """`truth` is for the first of the `dag`'s labels. An inconsistent call lacks a parent."""
+    """A call is inconsistent if one of its parents is not called.
+
+    `truth` covers the vocabulary, which is the first columns of `calls`.
+    """
     present = (calls.astype(np.int32) @ dag.parents.T).multiply(calls).tocsr()
     whole = present.data == dag.parents.sum(axis=1)[present.indices]
     inconsistent = (calls @ (dag.depth > 0).astype(int)).sum() - whole.sum()
@@ -44,18 +47,21 @@ def call_measures(
 
 
 def precision_and_recall(
-    scores: AnyScores, truth: sparse.csr_array
+    scores: AnyScores, truth: sparse.csr_array, columns: np.ndarray | slice = slice(None)
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The highest threshold that reaches each of `RECALLS`, and its precision and recall."""
+    labels, truth = truth.shape[1], truth[:, columns]
     if not truth.nnz:
         return 0 * RECALLS, np.nan * RECALLS, np.nan * RECALLS
-    labels = truth.shape[1]
-    true = np.concatenate([x[truth[rows].nonzero()] for rows, x in scores.by_instances(labels)])
+
+    def blocks() -> Blocks:
+        return ((rows, block[:, columns]) for rows, block in scores.by_instances(labels))
+
+    true = np.concatenate([block[truth[rows].nonzero()] for rows, block in blocks()])
     true.sort()
     thresholds = true[-np.ceil((RECALLS * len(true)).round(6)).astype(int)]
     made = sum(
-        block.size - np.searchsorted(np.sort(block, axis=None), thresholds)
-        for _, block in scores.by_instances(labels)
+        block.size - np.searchsorted(np.sort(block, axis=None), thresholds) for _, block in blocks()
     )
     right = len(true) - np.searchsorted(true, thresholds)
     return thresholds, right / made, right / len(true)

@@ -1,10 +1,9 @@
 """Every measure of one model on held-out instances."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from scipy import sparse
 
 from ontotail.dataset import Dataset
 from ontotail.errors import OntotailError
-from ontotail.formats.files import write_npz
+from ontotail.formats.files import read_npz, write_npz
 from ontotail.metrics import binned, ranking, streaming
 from ontotail.metrics.bootstrap import Measure
 from ontotail.metrics.cafa import Cafa
@@ -33,10 +32,10 @@ class Evaluation:
         write_npz(path, per_label=self.per_label, **{name: np.array(c) for name, c in columns})
 
     @classmethod
-    def load(cls, path: Path) -> Evaluation:
-        with np.load(path) as stored:
-            rows = zip(*(stored[name] for name in Measure._fields), strict=True)
-            return cls(stored["per_label"], [Measure(*row) for row in rows])
+    def load(cls, path: Path) -> Self:
+        stored = read_npz(path)
+        rows = zip(*(stored[name] for name in Measure._fields), strict=True)
+        return cls(stored["per_label"], [Measure(*row) for row in rows])
 
 
 def evaluate(
@@ -49,7 +48,7 @@ def evaluate(
 ) -> Evaluation:
     """`scores` are for these `rows` of the data set. Terms past the vocabulary count in CAFA only.
 
-    `identity` is each protein's to its nearest training protein, or 0.
+    `identity` is each protein's sequence identity to its nearest training protein, or 0 for no hit.
     """
     truth, positives = dataset.truth[rows], dataset.labels["train_positives"].to_numpy()
     size, by_label, parts = len(positives), truth.tocsc(), []
@@ -79,7 +78,7 @@ def by_identity(
     identity: np.ndarray,
     weights: np.ndarray,
 ) -> Iterator[Measure]:
-    """Pooled AP of all labels and of the rare ones, among instances alike in `identity`."""
+    """Pooled AP of all labels and of the rare ones, in each bin of sequence `identity`."""
     strata = pd.cut(identity, [-1, *IDENTITY_BINS.values()], labels=list(IDENTITY_BINS))
     labels = {"ap": train_positives >= 0, "rare_ap": train_positives <= binned.RARE}
     for name in IDENTITY_BINS:

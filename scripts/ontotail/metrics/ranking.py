@@ -57,7 +57,7 @@ def _pack(bits: np.ndarray, positive: np.ndarray) -> np.ndarray:
 
 @njit(cache=True)
 def _add(sums: np.ndarray, keys: np.ndarray, weights: np.ndarray, recent: np.ndarray) -> None:
-    """Add the weights of the keys' instances. 256 at a time fit the narrow, faster `recent`."""
+    """Add the keys' instance weights to `sums`, 256 at a time through the 16-bit `recent`."""
     for start in range(0, len(keys), 256):
         for key in keys[start : start + 256]:
             weight = weights[(key & 0xFFFFFFFF) >> 1]
@@ -70,7 +70,7 @@ def _add(sums: np.ndarray, keys: np.ndarray, weights: np.ndarray, recent: np.nda
 
 @njit(cache=True, error_model="numpy")
 def _areas(keys: np.ndarray, weights: np.ndarray, total: np.ndarray) -> np.ndarray:
-    """`total` is the weight of all pairs, so those under the last positive need no visit."""
+    """AUROC and AP in one pass down the sorted `keys`. `total` is the weight of all pairs."""
     samples = weights.shape[1]
     seen = np.zeros(samples, np.int64)  # weight at or above the current score
     above = np.zeros(samples, np.int64)  # weight strictly above it
@@ -104,7 +104,7 @@ def _areas(keys: np.ndarray, weights: np.ndarray, total: np.ndarray) -> np.ndarr
     result = np.full((2, samples), np.nan)
     for s in range(samples):
         if 0 < hits[s] < total[s]:
-            # Mann-Whitney: the ranks beyond those the positives take among themselves are errors.
+            # Mann-Whitney: AUROC = 1 - (the mean number of negatives above a positive) / negatives.
             result[0, s] = 1 - (ranks[s] / hits[s] - hits[s] / 2) / (total[s] - hits[s])
             result[1, s] = precisions[s] / hits[s]
     return result

@@ -1,17 +1,17 @@
 """Pooled AUROC and average precision of scores that are too many to sort at once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
-Blocks = Iterable[tuple[slice, np.ndarray]]  # some instances' scores for every label
+from ontotail.scores import Blocks
 
 _STEPS = 256
 
 
 def micro(blocks: Callable[[], Blocks], truth: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
-    """Metrics x weightings, as `ranking.micro` gives.
+    """Like `ranking.micro`, from `blocks()`, which yields the scores a few instances at a time.
 
     The value on the test set itself is exact. The bootstrap samples only set the width of an
     interval, so they are measured with scores rounded to 256 quantiles of the positives' scores,
@@ -45,7 +45,9 @@ def micro(blocks: Callable[[], Blocks], truth: sparse.csr_array, weights: np.nda
 def _areas(
     positives: np.ndarray, under: np.ndarray, up_to: np.ndarray, pairs: np.ndarray | float
 ) -> np.ndarray:
-    """For each level of score, lowest first: its positives, and all pairs under and up to it."""
+    """AUROC and AP from counts at each distinct score, lowest first: the positives with that score,
+    the pairs that score lower (`under`), and the pairs that score no higher (`up_to`).
+    """
     total = positives.sum(axis=0).astype(float)
     at_least = positives[::-1].cumsum(axis=0)[::-1]
     with np.errstate(invalid="ignore", divide="ignore"):

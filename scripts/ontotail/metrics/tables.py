@@ -44,7 +44,7 @@ def long_form(estimated: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def result_tables(dataset: Dataset, models: Mapping[str, Evaluation]) -> dict[str, pd.DataFrame]:
-    """A table for each kind of measure, and two more.
+    """A table for each kind of measure, and the tables `differences` and `terms`.
 
     `differences` holds each model minus each earlier one, and `terms` each label's own figures.
     """

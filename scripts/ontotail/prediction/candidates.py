@@ -68,7 +68,7 @@ def candidates(
 def _training_organism(
     model: "Model", summary: Summary, options: dict[str, Any]
 ) -> Iterator[Block]:
-    """Its annotated proteins, whose hits the model holds already, and then the unannotated."""
+    """The model's own proteins: the annotated, whose hits are stored, and then the unannotated."""
     donors, taxon = model.donors, options.get("taxon")
     if "sequence" not in donors.instances:
         raise OntotailError("only a protein model holds instances to rank; give an input")
@@ -93,7 +93,7 @@ def _training_organism(
     stored &= len(donors.inputs.hits) > 0 and not donors.inferred
     if stored.any():
         rows = np.flatnonzero(stored)
-        encoder: Any = model.encoder  # the proteins'
+        encoder: Any = model.encoder  # a ProteinEncoder
         summary.add("proteins", "read", len(rows))
         inputs = Inputs(np.arange(len(rows)), among(donors.inputs.hits, "query", rows))
         settings = replace(model.options, **options)
@@ -105,7 +105,7 @@ def _training_organism(
 def _ranked(
     caller: Caller, blocks: Iterable[Scored], places: list[int], top: int, only_new: bool
 ) -> pd.DataFrame:
-    """Only the best so far are kept, so memory does not grow. A score of 0 is no candidate."""
+    """The `top` instances with a score above 0. Only the best so far are held in memory."""
     kept: list[pd.DataFrame] = []
     for scored in blocks:
         name, cells = scored.instances.index.name, sparse.coo_array(scored.scores[:, places])

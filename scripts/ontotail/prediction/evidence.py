@@ -15,7 +15,7 @@ _ALIGNMENT = ["donor", "identity", "coverage", "evalue"]
 
 
 class Evidence:
-    """For some `proteins`. A hit to a training protein is preferred to any to an inferred donor."""
+    """The significant hits of some `proteins`. Training donors rank ahead of inferred ones."""
 
     def __init__(
         self, proteins: pd.DataFrame, hits: pd.DataFrame, inferred_hits: pd.DataFrame, of: Donors
@@ -44,7 +44,7 @@ class Evidence:
 
     @cached_property
     def certain(self) -> sparse.csr_array:
-        """Proteins x terms: those of a training protein with the very same sequence."""
+        """Proteins x terms: true where a training protein of identical sequence has the term."""
         close = self._hits.query("identity > 0.5 and donor_set == 'training'")
         own = self._proteins["sequence"].array[close["query"].to_numpy()]
         same = self._donors["sequence"].array[close["subject"].to_numpy()] == own
@@ -52,7 +52,7 @@ class Evidence:
 
     @cached_property
     def hits(self) -> pd.DataFrame:
-        """With the donors' names, identity over the alignment, and the query's share in it."""
+        """The hits, with the donors' names, the alignments' identity and the query's coverage."""
         hits = self._hits.reindex(
             columns=self._hits.columns.union(["length", "query_start", "query_end"])
         )

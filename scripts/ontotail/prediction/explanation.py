@@ -27,7 +27,7 @@ class Explanation:
 
 
 class Explainer:
-    """For one protein."""
+    """Explains the scores of a block that holds one protein."""
 
     def __init__(self, model: Model, block: Block) -> None:
         self._predictor, self._donors, self._inputs = model.predictor, model.donors, block.inputs
@@ -41,16 +41,16 @@ class Explainer:
         return self._caller.calls(self._scored, selection, self.evidence)
 
     def __call__(self, place: int) -> Explanation:
-        """Of the term in this `place` among the model's."""
+        """Explain the term with this column number."""
         donors, cnn = self._donors, self._predictor
         above = donors.dag.ancestors[[place]].indices
-        # In general, a term's score is given as a share of its least likely parent's.
+        # P(term | parents) is estimated as its score / its least likely parent's score.
         parents = (self.scores[row.indices].min(initial=1) for row in donors.dag.parents[above])
         least = np.fromiter(parents, float).clip(min=1e-30)
         conditional, windows = np.minimum(self.scores[above] / least, 1), None
         if isinstance(cnn, OnSequences) and cnn.name == "bayesian" and place < cnn.width:
             sigmoids, found = self._from_cnn(cnn, above)
-            # They do not explain a score that an identical donor or the taxon has set.
+            # The CNN's own sigmoids are shown, unless a donor or the taxon overrode the score.
             if np.isclose(sigmoids.prod(), self.scores[place], rtol=0.01):
                 conditional, windows = sigmoids, found
         ancestors = donors.terms.iloc[above].assign(

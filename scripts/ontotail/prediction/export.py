@@ -11,9 +11,10 @@ from ontotail.inputs import directions
 
 
 def all_as_donors(trained: Dataset, everyone: Dataset) -> Donors:
-    """Every annotated instance, for predictors that were fitted on `trained`.
+    """Make every annotated instance a donor, for predictors that were fitted on `trained`.
 
-    Their terms keep their places, and those that only the new donors carry come last.
+    The terms keep their columns, and terms that only the new donors have are appended. Vectors are
+    scaled as in `trained`.
     """
     everyone, first = everyone.training_on(*HELD_OUT), trained.donors
     terms = first.terms.index.append(everyone.training_terms.difference(first.terms.index))

@@ -48,7 +48,7 @@ def _listed(labels: pd.Series, owners: pd.Series | pd.Index, ids: pd.Index) -> p
 
 
 def _fullest(numbers: pd.Series) -> str:
-    """Without a class, such as 2.7.-.-, to which another of the numbers belongs."""
+    """Join EC numbers, leaving out a class such as 2.7.-.- if a number within it is listed."""
     starts = {number: number.partition("-")[0] for number in sorted(numbers)}
     return "; ".join(
         number

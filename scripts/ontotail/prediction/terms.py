@@ -12,7 +12,7 @@ from scipy import sparse
 from ontotail.errors import OntotailError
 from ontotail.ontology import Dag
 
-_LEAST_BITS = 2  # a GO term that over a quarter of all proteins carry says too little
+_LEAST_BITS = 2  # a GO term on over a quarter of all proteins is uninformative
 _LEAST_SLIM_BITS = 1  # GO chose the slim's terms as worth reporting, so they may be commoner
 _BINDING = ("GO:0005488", "GO:0005515")  # binding, and protein binding
 # GO groups some terms by their molecule's class or role, so that binding ATP is "drug binding".
@@ -23,13 +23,13 @@ _CHEMICAL_CLASSES = (
 )
 # Cytoplasm, cytosol, nucleus, plasma membrane and membrane: common, but each is a real place.
 _PLACES = ("GO:0005737", "GO:0005829", "GO:0005634", "GO:0005886", "GO:0016020")
-# GO's rule 46 wants the protein itself as the evidence for these and the terms below them.
+# Self-binding terms. GO's rule 46 forbids transferring them, or their descendants, by homology.
 _SELF_BINDING = ("GO:0042803", "GO:0051260", "GO:0051289", "GO:0070207", "GO:0043621", "GO:0032840")
 
 
 @dataclass(frozen=True)
 class Terms:
-    """Each array has one entry a term, in the order of the scores."""
+    """Each array has an entry for each term, in the order of the scores' columns."""
 
     table: pd.DataFrame  # by id: name, namespace, train_positives, and perhaps subsets and ec
     dag: Dag
@@ -46,7 +46,7 @@ class Terms:
 
     @cached_property
     def information(self) -> np.ndarray:
-        """Information content: -log2(the term's training positives / its namespace's), plus one."""
+        """Information content: -log2((term's training positives + 1) / (its namespace's + 1))."""
         # The patient models of 0.3.0 hold no counts, so theirs is NaN.
         positives = self.table.reindex(columns=["train_positives"]).to_numpy(float)[:, 0]
         namespace = self.namespaces.codes
@@ -55,7 +55,7 @@ class Terms:
 
     @cached_property
     def functions(self) -> np.ndarray:
-        """The terms that show a protein to be annotated in their namespace."""
+        """The terms that count as annotation: all but roots, "binding" and "protein binding"."""
         return self.below_root & ~self._among(_BINDING)
 
     @cached_property
@@ -103,7 +103,7 @@ class Terms:
         return np.asarray(self.dag.ancestors @ self._among(ids))
 
     def place(self, wanted: str) -> int:
-        """Of the term with this id, former id or name, in any case."""
+        """The column number of the term with this id, former id or name, ignoring case."""
         text, ids, names = wanted.strip().lower(), self.table.index, self._text("name").str.lower()
         former = (" " + self._text("former_ids") + " ").str.lower()
         for matches in (
@@ -118,16 +118,14 @@ class Terms:
             near = near[near.str.contains(word, regex=False)]
         hints = "".join(f"\n  {term}  {self.table.at[term, 'name']}" for term in near.index[:8])
         if hints:
-            raise OntotailError(
-                f"{wanted} is not the id or name of one term; is it among these?{hints}"
-            )
+            raise OntotailError(f"{wanted} is not one term's id or name; is it among these?{hints}")
         raise OntotailError(f"the model does not score {wanted}; its terms are in terms.parquet")
 
     def _among(self, ids: tuple[str, ...] | list[str]) -> np.ndarray:
         return np.asarray(self.table.index.isin(ids))
 
     def _text(self, column: str) -> pd.Series:
-        """An edge table, or a model of 0.3.0, lacks some columns."""
+        """A column of text, empty if it is missing, as from an edge table or a model of 0.3.0."""
         return self.table.reindex(columns=[column])[column].astype(str).fillna("")
 
     def _subset(self, name: str) -> np.ndarray:

@@ -1,7 +1,7 @@
-"""What a model's calls were worth on validation data, measured once as the model is saved.
+"""The precision of a model's calls on validation data, measured once as the model is saved.
 
 An instance counts only in the namespaces where it has an annotation: in the others its terms are
-unknown, not absent. "Protein binding" alone is no such annotation.
+unknown, not absent. "Protein binding" alone does not count as an annotation.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _GRID = np.arange(1, 100) / 100
 _MOST_CELLS = 60_000_000
 _AT_ONCE = 256
 _PROTEINS_PRECISION = 0.5  # by default, a protein's calls are right more often than not
-_PRIOR_CALLS = 2  # added to each band, and right half as often as its scores claim
+_PRIOR_CALLS = 2  # pseudocounts in each band of scores, with a precision of half the band's score
 
 
 def validation(dataset: Dataset, stored: AnyScores) -> tuple[Manifest, pd.DataFrame]:
@@ -73,7 +73,7 @@ def validation(dataset: Dataset, stored: AnyScores) -> tuple[Manifest, pd.DataFr
 
 
 class Judged:
-    """The scores that can be judged right or wrong. All three matrices are instances x terms."""
+    """The scores in namespaces where the instance is annotated. Matrices are instances x terms."""
 
     def __init__(
         self,
@@ -122,9 +122,9 @@ class Judged:
         return pd.DataFrame(counts, index).reset_index()
 
     def precision_by_band(self, default: Selection) -> dict[str, list[list[list[float]]]]:
-        """The share of informative terms that were right, which never falls as the score rises.
+        """The precision of informative terms, smoothed so that it never falls as the score rises.
 
-        It is by namespace; without or with a donor; not above or above a default call; and band.
+        Index it as [namespace][has a donor][is an ancestor of a default call][band of the score].
         """
         rows, columns = self._cells
         general = entries(outranked(self._scores, self._terms, default), rows, columns)

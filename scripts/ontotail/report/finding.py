@@ -59,7 +59,7 @@ def headline(tables: Tables, names: Names) -> pd.DataFrame:
 
 
 def _rarest(binned: pd.DataFrame) -> pd.DataFrame:
-    """Each model's average precision in the first bin that has any."""
+    """Each model's average precision in the rarest bin that has a test positive."""
     scored = binned[binned["metric"] == "ap"].dropna(subset="value")
     return scored[scored["bin"].isin(scored["bin"].head(1))]
 

@@ -98,7 +98,7 @@ class Names:
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Names:
-        """A run of 0.3.0 has neither setting."""
+        """From a run's config. One of 0.3.0 has neither `report.names` nor `report.focus`."""
         report = config["report"]
         return cls(report.get("names", {}), report.get("focus"), task_words(config).instance)
 
@@ -133,7 +133,7 @@ def task_words(config: Mapping[str, Any]) -> TaskWords:
 
 
 def data_note(config: Mapping[str, Any]) -> str:
-    """What a reader of any figure must know of its data."""
+    """The footnote of every figure: whether the data are simulated, or include references."""
     data = config["data"]
     if data["simulated_patients"]:
         return "Simulated claims"
@@ -143,5 +143,5 @@ def data_note(config: Mapping[str, Any]) -> str:
 
 
 def split_name(config: Mapping[str, Any]) -> str:
-    """ARFF files come with their split."""
+    """The kind of split. ARFF files bring their own, whatever split.method says."""
     return "file" if config["data"]["train"] else str(config["split"]["method"])

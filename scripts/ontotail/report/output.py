@@ -33,7 +33,7 @@ Part = tuple[pd.DataFrame, pd.DataFrame]  # the names of some instances, and the
 
 @dataclass
 class Outputs:
-    """The other fields are the options of `ontotail predict`."""
+    """The files to write, with their `formats`. The later fields are options of `predict`."""
 
     model: Model
     formats: Mapping[Path, str]
@@ -45,7 +45,7 @@ class Outputs:
     reference: str | None = None
 
     def __post_init__(self) -> None:
-        """What cannot be written is refused before any work."""
+        """Refuse a format that does not suit the model, before any scoring."""
         for form in self.formats.values():
             if form not in _TABLES and "search" not in self.model.manifest:
                 raise OntotailError(
@@ -63,7 +63,7 @@ class Outputs:
         return self.model.caller.floor(*self._selections.values())
 
     def write(self, name: str, blocks: Iterable[Scored]) -> dict[Path, dict[str, Any]]:
-        """Returns what each file holds. `name` is the proteome's.
+        """Write every file, and return each one's thresholds and counts. `name` is the proteome's.
 
         The blocks are read once. Each file's rows wait on disk, so memory does not grow.
         """

@@ -77,7 +77,7 @@ def render(
 def _terms(terms: pd.DataFrame, models: list[str], names: Names, min_count: int) -> dict[str, Any]:
     """The data of the table of terms. A count under `min_count` is left out of the page.
 
-    So are the figures of a term with so few test positives, from which their number would follow.
+    So are the AP and AUROC of a term with that few test positives, since they reveal the count.
     """
     counts = terms[_COUNTS].where(terms[_COUNTS] >= min_count)
 

@@ -1,9 +1,11 @@
 """The paper's Figures 2 to 4, and the other line plots."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -18,24 +20,46 @@ from matplotlib.ticker import (
 from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, Names
 from ontotail.report.style import BLUE, GREY, RED, line_styles
 
-_MOST_BANDS = 4  # with more models than this, only the focus gets a band
+_MOST_BANDS = 4  # with more models than this, only the focus model gets an interval band
 _DAYS_IN_MONTH = 365.25 / 12
+_PRECISION_RECALL_AXES = {"xlim": (0, 1), "ylim": (0, 1.02), "xlabel": "Recall", "box_aspect": 0.9}
 
 
 def binned_metrics(binned: pd.DataFrame, names: Names) -> Figure:
     """Figure 3: each model's mean per-label metric against the label's frequency."""
-    centres = bin_centres(binned)
+    centres = _bin_centres(binned)
     figure = _two_metrics(binned, centres, names)
     for axes in figure.axes:
-        frequency_axis(axes, centres)
+        _frequency_axis(axes, centres)
     return figure
 
 
-def bin_centres(binned: pd.DataFrame) -> dict[str, float]:
+def side_by_side(runs: Mapping[str, pd.DataFrame], names: Mapping[str, Names]) -> Figure:
+    """Figure 3 for several runs, with a column for each. A model keeps its colour in all."""
+    everything = pd.concat(runs.values())
+    given = {model: title for run in names.values() for model, title in run.given.items()}
+    styles, centres = line_styles(everything["model"], Names(given)), _bin_centres(everything)
+    figure = Figure(figsize=(max(3.4 * len(runs), 5), 5.6), layout="constrained")
+    panels = figure.subplots(2, len(runs), sharex=True, squeeze=False)
+    keys: dict[str, Artist] = {}
+    for column, (name, table) in zip(panels.T, runs.items(), strict=True):
+        for axes, metric in zip(column, ("auroc", "ap"), strict=True):
+            _draw_metric(axes, table[table["metric"] == metric], centres, styles, names[name])
+            keys |= dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
+            axes.set_ylabel(METRIC_NAMES[metric])
+        _frequency_axis(column[1], centres)
+        column[0].set_title(name)
+    figure.legend(
+        keys.values(), list(keys), loc="outside upper center", ncols=min(2 * len(runs), 5)
+    )
+    return figure
+
+
+def _bin_centres(binned: pd.DataFrame) -> dict[str, float]:
     return {name: sum(map(int, name.split("-"))) / 2 for name in binned["bin"]}
 
 
-def frequency_axis(axes: Axes, centres: Mapping[str, float]) -> None:
+def _frequency_axis(axes: Axes, centres: Mapping[str, float]) -> None:
     axes.set(xscale="log", xlabel="Training positives of the label")
     axes.set_xlim(min(centres.values()) / 1.3, max(centres.values()) * 1.3)
     axes.set_xticks(list(centres.values()), [name.replace("-", "–\n") for name in centres])
@@ -76,9 +100,9 @@ def by_identity(identity: pd.DataFrame, names: Names) -> Figure:
 def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float], names: Names) -> Figure:
     styles = line_styles(table["model"], names)
     columns = 4 if len(styles) <= _MOST_BANDS else 3
-    figure = Figure(figsize=(7.2, 3.0 + 0.2 * -(-len(styles) // columns)), layout="constrained")
+    figure = Figure(figsize=(7.2, 3 + 0.2 * math.ceil(len(styles) / columns)), layout="constrained")
     for axes, metric in zip(figure.subplots(1, 2), table["metric"].unique(), strict=True):
-        banded = draw_metric(axes, table[table["metric"] == metric], positions, styles, names)
+        banded = _draw_metric(axes, table[table["metric"] == metric], positions, styles, names)
         axes.set_ylabel(METRIC_NAMES[metric])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     spread = "lowest to highest seed" if "seeds" in table else "95% bootstrap interval"
@@ -87,14 +111,14 @@ def _two_metrics(table: pd.DataFrame, positions: Mapping[str, float], names: Nam
     return figure
 
 
-def draw_metric(
+def _draw_metric(
     axes: Axes,
     table: pd.DataFrame,
     positions: Mapping[str, float],
     styles: Mapping[str, Any],
     names: Names,
 ) -> list[str]:
-    """A line for each model. Returns those that got a band too."""
+    """Draw a line for each model. Returns the models whose interval is drawn too, as a band."""
     models = list(table["model"].unique())
     banded = [names.focus(models)] if names.chosen or len(models) > _MOST_BANDS else models
     for model, rows in table.groupby("model", sort=False):
@@ -121,13 +145,20 @@ def reliability(table: pd.DataFrame, names: Names) -> Figure:
     return figure
 
 
+def _panels(count: int, legend_inches: float, ylabel: str, **settings: Any) -> Figure:
+    """A figure with `count` axes, three to a row. The first in each row has the `ylabel`."""
+    rows = max(math.ceil(count / 3), 1)
+    figure = Figure(figsize=(7.2, legend_inches + 2.4 * rows), layout="constrained")
+    for n in range(count):
+        figure.add_subplot(rows, min(count, 3), n + 1, ylabel="" if n % 3 else ylabel, **settings)
+    return figure
+
+
 def precision_recall(table: pd.DataFrame, names: Names) -> Figure:
-    """One panel a model: all pairs ranked by score, by local precision rate and by marginal."""
+    """A panel for each model: all pairs ranked by score, local precision rate and marginal."""
     models = table["model"].unique()
-    rows, columns = -(-len(models) // 3), min(len(models), 3)
-    figure = Figure(figsize=(7.2, 0.4 + 2.5 * rows), layout="constrained")
-    for number, model in enumerate(models):
-        axes = figure.add_subplot(rows, columns, number + 1, box_aspect=0.9)
+    figure = _panels(len(models), 0.4, "Precision, all pairs pooled", **_PRECISION_RECALL_AXES)
+    for axes, model in zip(figure.axes, models, strict=True):
         for stage, colour, dashes in (
             ("marginals", RED, "-"),
             ("rates", GREY, ":"),
@@ -136,9 +167,7 @@ def precision_recall(table: pd.DataFrame, names: Names) -> Figure:
             curve = table[(table["model"] == model) & (table["metric"] == stage)]
             recall = curve["bin"].astype(float)
             axes.plot(recall, curve["value"], dashes, color=colour, label=STAGE_NAMES[stage])
-        axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
         axes.set_title(names(model), fontsize=8)
-        axes.set_ylabel("" if number % 3 else "Precision, all pairs pooled")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
@@ -146,17 +175,13 @@ def precision_recall(table: pd.DataFrame, names: Names) -> Figure:
 def curves(table: pd.DataFrame, names: Names) -> Figure:
     """Precision against recall: a panel for each kind of curve, and a line for each model."""
     styles, panels = line_styles(table["model"], names), table.groupby("curve", sort=False)
-    rows, columns = -(-len(panels) // 3), min(max(len(panels), 1), 3)
-    figure = Figure(figsize=(7.2, 0.6 + 2.4 * rows + 0.05 * len(styles)), layout="constrained")
-    for number, (title, points) in enumerate(panels):
-        axes = figure.add_subplot(rows, columns, number + 1, box_aspect=0.9)
+    figure = _panels(len(panels), 0.6 + 0.05 * len(styles), "Precision", **_PRECISION_RECALL_AXES)
+    for axes, (title, points) in zip(figure.axes, panels, strict=True):
         for model, curve in points.groupby("model", sort=False):
             # Steps, since no threshold gives the points on a straight line between two others.
             style, every = styles[str(model)], len(curve) // 8 + 1
             axes.step("recall", "precision", data=curve, where="pre", markevery=every, **style)
-        axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall")
         axes.set_title(title[0].upper() + title[1:].replace("_", " "), fontsize=8)
-        axes.set_ylabel("" if number % 3 else "Precision")
     keys = [Line2D([], [], **style) for style in styles.values()]
     figure.legend(handles=keys, loc="outside upper center", ncols=3)
     return figure
@@ -190,20 +215,17 @@ def label_frequency(train_positives: pd.Series, min_count: int = 0) -> Figure:
 
 
 def learning_curves(trainings: Mapping[str, Mapping[str, Any]], names: Names) -> Figure:
-    """One panel a network: the heads' losses are different sums, so they share no axis."""
+    """A panel for each network. Each head has its own loss, so the panels share no axis."""
     networks = {model: record for model, record in trainings.items() if "history" in record}
-    rows = max(-(-len(networks) // 3), 1)
-    figure = Figure(figsize=(7.2, 2.4 * rows), layout="constrained")
+    figure = _panels(len(networks), 0, "Loss for one instance")
     if not networks:
         figure.text(0.5, 0.5, "No network was trained", ha="center")
-    for number, (model, record) in enumerate(networks.items()):
-        axes = figure.add_subplot(rows, min(len(networks), 3), number + 1)
+    for axes, (model, record) in zip(figure.axes, networks.items(), strict=True):
         history = pd.DataFrame(record["history"])
         axes.plot("epoch", "train_loss", "--", data=history, color=GREY, label="Training")
         axes.plot("epoch", "valid_loss", data=history, color=BLUE, label="Validation")
         axes.plot(record["best_epoch"], record["valid_loss"], "o", color=BLUE, ms=5)
         axes.set(title=names(model), xlabel=f"Epoch (kept: {record['best_epoch']})")
-        axes.set_ylabel("" if number % 3 else "Loss for one instance")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend()
     return figure

@@ -40,7 +40,7 @@ def write_page(
             }
 
     def described() -> dict[int, list[Any]]:
-        """The called terms and all above them, by place. It is called after the last block."""
+        """The called terms and their ancestors. The template calls this after the last block."""
         places = np.flatnonzero(terms.dag.descendants @ called)
         named = terms.table[["name", "namespace"]].iloc[places].reset_index().to_numpy().tolist()
         parents = terms.dag.parents[places].tolil().rows

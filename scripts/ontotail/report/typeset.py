@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 
 import pandas as pd
 
+from ontotail.formats.files import write_text
 from ontotail.report.differences import clear_leaders, differences_of
 from ontotail.report.names import METRIC_NAMES, STAGE_NAMES, Names
 
-# What tells a table's rows apart, beside the metric.
+# For each result table, the heading of the column that holds its bins.
 _HEADINGS = {
     "binned": "Training positives",
     "micro": "Training positives",
@@ -21,7 +23,7 @@ _HEADINGS = {
     "organisms": "Organism",
     "first_diagnoses": "Training positives",
 }
-_FEW_ROWS = 4  # a table of no more is not cut up by metric
+_FEW_ROWS = 4  # a table with more rows than this is split by metric
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -30,7 +32,7 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "[": "{[}",
-    "*": "{*}",  # at the start of a row, either would belong to the line break
+    "*": "{*}",  # at the start of a row, LaTeX would read [ or * as an option of \\
     "–": "--",
     "−": "$-$",
     "×": r"$\times$",
@@ -43,9 +45,9 @@ _LATEX = {
 @dataclass(frozen=True)
 class Cell:
     value: str
-    spread: str = ""
+    spread: str = ""  # the interval
     bold: bool = False
-    paper: str = ""
+    paper: str = ""  # the published figure, if there is one
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,14 @@ class Table:
         parts = [begin, r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
         return "\n".join([*parts, r"\end{tabular}", ""])
 
-    def turned(self) -> list["Table"]:
-        """With a row for each model, so that any number of models fits a narrow page.
+    def write(self, stem: Path) -> None:
+        write_text(stem.with_suffix(".md"), self.markdown())
+        write_text(stem.with_suffix(".tex"), self.latex())
 
-        A long table is cut into one for each metric. A column's heading has a line for each stub.
+    def turned(self) -> list["Table"]:
+        """The table transposed, with a row for each model, so that many models fit a narrow page.
+
+        A long table is split into one table for each metric.
         """
         whole = len(self.rows) <= _FEW_ROWS
         parts = []
@@ -125,7 +131,7 @@ def _tex(text: str) -> str:
 
 
 def manuscript_tables(tables: Mapping[str, pd.DataFrame], names: Names) -> dict[str, Table]:
-    """By the name of their files. The differences need two models."""
+    """The typeset tables, by file name. Those of differences exist only with two models or more."""
     files = {"binned": "table1", "micro": "table2", "cafa": "cafa"}
     typeset = {files[name]: model_table(name, tables, names) for name in files if name in tables}
     if len(tables["differences"]):
@@ -152,7 +158,7 @@ def model_table(
 
 
 def difference_table(kinds: list[str], tables: Mapping[str, pd.DataFrame], names: Names) -> Table:
-    """The focus minus each other model in these `kinds` of table; bold where 0 is excluded."""
+    """The focus model minus each other model. Bold marks an interval that excludes 0."""
     focus = names.focus(tables["binned"]["model"])
     differences = differences_of(focus, tables["differences"])
 
@@ -165,7 +171,7 @@ def difference_table(kinds: list[str], tables: Mapping[str, pd.DataFrame], names
 
 
 def stage_table(results: pd.DataFrame, names: Names) -> Table:
-    """For each model and metric, a column for each way of treating its scores."""
+    """Stage II's table: a row for each model and metric, a column for raw, MAP, marginals, etc."""
     stages, rows = list(results["bin"].unique()), []
     for (model, metric), group in results.groupby(["model", "metric"], sort=False):
         form = "{:,.0f}" if metric in ("inconsistent", "time_limit_hits") else "{:.3f}"

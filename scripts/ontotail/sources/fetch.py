@@ -68,6 +68,7 @@ def _save(response: requests.Response, target: Path, binary: bool) -> None:
 
 
 def _check_text(path: Path) -> None:
+    """Refuse an error page, a cut archive, or a body that ends in UniProt's streaming error."""
     try:
         first_line(path)
         with open_text(path) as text:

@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 
 class BrokenDownload(OntotailError):
-    """A fault that another try may not meet."""
+    """A failure that is worth trying again."""
 
     def __init__(self, cause: str, retry_after: float | None = None) -> None:
         super().__init__(cause)

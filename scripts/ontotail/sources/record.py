@@ -17,7 +17,7 @@ _HEADER_LINE = re.compile(
 
 
 def describe(path: Path, source: str, release: str | None = None) -> dict[str, Any]:
-    """A dated folder can hold an older file, so the file's own header is kept beside `release`."""
+    """The file's own header is recorded too, since a dated release can hold an older file."""
     stated = []
     # Not every input is text. One that should be, and cannot be read, is reported by its reader.
     with suppress(InputError), open_text(path) as text:

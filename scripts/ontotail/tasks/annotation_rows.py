@@ -39,7 +39,7 @@ class RowFilter:
         return TermFinder(self.ontology, self.retired)
 
     def usable(self, path: Path, source: Path, ids: pd.Index, item: str) -> pd.DataFrame:
-        """The file's columns, with `id` among the `ids` of `source`, and `label` in the ontology.
+        """The rows whose `id` is among the `ids` of `source`, and whose `label` is in the ontology.
 
         A cell with several terms gives a row for each. The other rows are counted under `item`.
         """
@@ -49,7 +49,7 @@ class RowFilter:
     def checked(
         self, rows: pd.DataFrame, path: Path, source: Path, ids: pd.Index, item: str
     ) -> pd.DataFrame:
-        """`usable`, for rows that are already read: `id`, `term`, and any others of a GAF's."""
+        """Like `usable`, for rows that are already read. They need `id` and `term`."""
         self.summary.add(item, "read", len(rows))
         if rows.empty:
             raise InputError(path, "holds no annotation")
@@ -67,7 +67,7 @@ class RowFilter:
         return rows if "citation" in rows else rows.assign(citation="")
 
     def counted(self, rows: pd.DataFrame, item: str) -> pd.DataFrame:
-        """Each pair of id and label once. This closes the account of `item`."""
+        """Drop repeated (id, label) pairs, and check that every row of `item` is accounted for."""
         first = ~rows.duplicated(["id", "label"])
         distinct = self.summary.keep(item, rows, first, "repeats an id and term")
         self.summary.close(item, file_rows(distinct))
@@ -160,7 +160,7 @@ def id_places(column: pd.Series, known: pd.Index) -> np.ndarray:
 
 
 def _by_other_names(rows: pd.DataFrame, places: np.ndarray, known: pd.Index) -> np.ndarray:
-    """Match a GAF's genes by symbol, or else by synonym, where gene and id name only each other."""
+    """Match a GAF's remaining genes by symbol, or else by synonym, where that is one-to-one."""
     for column in ("gene", "synonyms"):
         genes = rows.loc[places < 0, ["id", column]].drop_duplicates().astype(str)
         names = genes.set_index("id")[column].str.split("|").explode().astype("category")

@@ -28,7 +28,7 @@ def label_instances(
 ) -> Dataset:
     """Propagate the `direct` pairs (id, label), and keep the labels with enough training positives.
 
-    A parent has at least its child's positives, so the vocabulary holds all its own ancestors,
+    A parent has at least its child's positives, so the vocabulary includes every label's ancestors,
     unless the `roots` are left out. With a minimum of 0 it is the whole ontology.
     """
     known = _USUAL_RELATIONS | set(ontology.edges["relation"].unique())

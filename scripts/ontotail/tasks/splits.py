@@ -78,13 +78,13 @@ def _sizes(instances: int, valid: float, test: float) -> list[int]:
 
 
 def _shuffled(ids: pd.Index, seed: int) -> np.ndarray:
-    """An order by a hash of seed and id, in which the order of a file plays no part."""
+    """A random order from a hash of seed and id, so that it does not depend on the file's order."""
     hashes = (hashlib.sha256(f"{seed}:{name}".encode()).digest()[:8] for name in ids)
     return np.fromiter(map(int.from_bytes, hashes), np.uint64).argsort(kind="stable")
 
 
 def sampled(ids: pd.Index, seed: int, share: float) -> np.ndarray:
-    """A random `share` of `ids`, as a mask. A larger share holds a smaller."""
+    """A random `share` of `ids`, as a mask. With one seed, a larger sample contains a smaller."""
     return _shuffled(ids, seed).argsort() < round(share * len(ids))
 
 

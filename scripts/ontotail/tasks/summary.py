@@ -59,7 +59,7 @@ class Summary:
         logging.getLogger(__name__).info(f"{item}: kept {kept:,} of {total:,}{details}")
 
     def table(self) -> pd.DataFrame:
-        """Counts of the same thing, as shards give them, are added."""
+        """Counts with the same item and reason, as from several shards, are summed."""
         rows = pd.DataFrame(self.rows, columns=["item", "outcome", "reason", "count"])
         totals = rows.groupby(["item", "outcome", "reason"], sort=False, as_index=False).sum()
         return totals.iloc[pd.factorize(totals["item"])[0].argsort(kind="stable")]

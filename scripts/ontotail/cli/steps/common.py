@@ -6,7 +6,7 @@ import platform
 import sys
 from pathlib import Path
 
-# By the name they are imported under.
+# The libraries whose versions are recorded, by import name.
 _LIBRARIES = (
     *("Bio", "goatools", "numba", "numpy", "pandas", "pyarrow"),
     *("scipy", "sklearn", "torch", "transformers"),
@@ -21,7 +21,7 @@ def paths(parser: argparse.ArgumentParser, *names: str, many: bool = False) -> N
 
 
 def aligner_version(path: Path) -> str:
-    """From what the aligner says when asked."""
+    """The version number, from a file with the output of `blastp -version` or its like."""
     return path.read_text().splitlines()[0].split()[-1]
 
 

@@ -13,7 +13,7 @@ _TABLES = ("binned", "micro", "cafa", "differences")
 
 
 def ending(results: Path, started_in: Path) -> list[str]:
-    """Paths are given as they are typed from the folder `started_in`."""
+    """The lines to print. Paths are relative to `started_in`, so that they can be pasted."""
 
     def typed(path: Path) -> str:
         return shlex.quote(min(os.path.relpath(path, started_in), str(path), key=len))

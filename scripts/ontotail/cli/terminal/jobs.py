@@ -51,7 +51,7 @@ class Job:
 
     @property
     def _reads_inputs(self) -> bool:
-        """A refit builds the data set a second time, which is no news."""
+        """Whether its log describes the inputs. A refit's would only repeat the first run's."""
         refit = self.wildcards.get("run", "").endswith("refit")
         return self.rule in (*_READERS, "dataset", "cohort", "featurise") and not refit
 

@@ -47,7 +47,7 @@ class LogHandler(LogHandlerBase):
 
     @property
     def writes_to_stream(self) -> bool:
-        """A user who asks Snakemake for a dry run, or for more or less output, gets Snakemake's."""
+        """With --dry-run, --quiet and the like, Snakemake's own output is shown instead."""
         asked = self.common_settings
         return not (asked.dryrun or asked.quiet or asked.printshellcmds or asked.debug_dag)
 
@@ -130,7 +130,7 @@ class LogHandler(LogHandlerBase):
         self._failed = True
         self._say_once(*job.news())
         if not (cause := job.error()):
-            # Snakemake's own message repeats the whole command; only its exit status is news.
+            # Snakemake's own message repeats the whole command; only its exit status is useful.
             own = "\n".join(self._errors)
             if status := re.search(r"(?:returned non-zero exit status|died with) (.+)\.", own):
                 killed = status[1] == "137" or "SIGKILL" in status[1]
@@ -174,7 +174,7 @@ class LogHandler(LogHandlerBase):
         return Group(bar, *lines)
 
     def _say_once(self, *lines: str) -> None:
-        """Shards, seeds and retries repeat each other."""
+        """Print the lines not yet printed, since shards, seeds and retries log the same ones."""
         for line in lines:
             if line not in self._said:
                 self._said.add(line)
@@ -184,16 +184,16 @@ class LogHandler(LogHandlerBase):
 
 
 def _without_model(job: Job) -> str:
-    """The stage's name has already said which model it is."""
+    """The job's latest log line, without the model and seed that its stage's name gives."""
     return re.sub(r"^\w+, seed \d+, ", "", job.latest)
 
 
 def _mute_jobs() -> None:
-    """Each job copies its log to the standard output that it inherits, which is now discarded.
+    """Discard the jobs' standard output, to which each copies its log.
 
     What Snakemake itself prints there, as for --dag, still gets through.
     """
-    import snakemake.shell  # noqa: F401  (it keeps today's sys.stdout for the jobs)
+    import snakemake.shell  # noqa: F401  (it stores the present sys.stdout for the jobs)
 
     sys.stdout.flush()
     sys.stdout = os.fdopen(os.dup(1), "w", buffering=1)

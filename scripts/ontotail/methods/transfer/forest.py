@@ -1,10 +1,8 @@
 """Kernel ridge regression where two instances are alike if trees put them in the same leaves.
 
-The trees are extremely randomised (Geurts et al. 2006), and split to predict the labels' main
-components. So this similarity ignores the features that say nothing, as a cosine cannot.
+The trees are extremely randomised (Geurts et al. 2006), and split to predict the label matrix's
+leading singular vectors. So, unlike a cosine, this similarity ignores uninformative features.
 """
-
-from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,7 +36,7 @@ class Trees:
     children: np.ndarray  # nodes x (left, right)
 
     @classmethod
-    def grown(cls, vectors: np.ndarray, carried: sparse.csr_array, seed: int) -> Trees:
+    def grown(cls, vectors: np.ndarray, carried: sparse.csr_array, seed: int) -> Self:
         from sklearn.ensemble import ExtraTreesRegressor  # `predict` needs no scikit-learn
         from sklearn.utils.extmath import randomized_svd
 
@@ -69,7 +67,7 @@ class Trees:
         return nodes.reshape(len(vectors), len(self.roots))
 
     def occupied(self, leaves: np.ndarray) -> sparse.csr_array:
-        """The same, as instances x nodes."""
+        """`leaves` as a boolean matrix of instances x nodes."""
         starts = np.arange(len(leaves) + 1) * len(self.roots)
         entries = np.ones(leaves.size, bool), leaves.ravel(), starts
         return sparse.csr_array(entries, (len(leaves), len(self.feature)))
@@ -98,7 +96,7 @@ class Forest(Predictor):
 
     @cached_property
     def _parts(self) -> tuple[sparse.csr_array, DonorLabels]:
-        """Nodes x donors, where each tree counts for its share; and the donors' labels."""
+        """Nodes x donors, with 1 / (number of trees) at a donor's leaves; and donors' labels."""
         occupants = self._trees.occupied(self.arrays["leaves"]).T.tocsr() / len(self._trees.roots)
         return occupants, DonorLabels(self.donors.carried[:, : self.width])
 
@@ -108,6 +106,7 @@ class Forest(Predictor):
         return labels(local_ridge(inputs.hide_itself(similarity), self._among, _RIDGE))
 
     def _among(self, nearest: np.ndarray) -> np.ndarray:
+        """The kernel among each query's nearest donors: the share of trees with a common leaf."""
         leaves = (np.ascontiguousarray(self.arrays["leaves"][rows].T) for rows in nearest)
         shared = [(own[:, None] == own[:, :, None]).sum(axis=0, dtype=np.uint8) for own in leaves]
         return np.array(shared) / len(self._trees.roots)

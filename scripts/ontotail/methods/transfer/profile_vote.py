@@ -41,24 +41,22 @@ class ProfileSimilarity:
 
 
 class Profiles:
+    """A protein's profile is its vector of terms, and that of the words in the terms' names."""
+
     def __init__(self, donors: Donors) -> None:
         self.words_of_terms = words_of(donors.terms)
-        self.terms, self.words = (
-            DonorLabels(donors.carried),
-            DonorLabels(donors.carried @ self.words_of_terms),
-        )
-        self._by_terms, self._by_words = (
-            ProfileSimilarity(self.terms),
-            ProfileSimilarity(self.words),
-        )
+        self.terms = DonorLabels(donors.carried)
+        self.words = DonorLabels(donors.carried @ self.words_of_terms)
+        self._by_terms = ProfileSimilarity(self.terms)
+        self._by_words = ProfileSimilarity(self.words)
         self._carriers = self.terms.carried.T.tocsr()
 
     def __call__(self, inputs: Inputs, terms: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """From the predicted terms and words."""
+        """The donors' vote, given each query's predicted profiles of `terms` and of `words`."""
         return self.vote(inputs, self._by_terms(terms) + self._by_words(words))
 
     def vote(self, inputs: Inputs, similarity: np.ndarray) -> np.ndarray:
-        """A donor weighs the fourth power of its `similarity`, which is donors x queries."""
+        """A donor's weight is (its similarity / the highest)^4. `similarity`: donors x queries."""
         inputs.hide_itself(similarity.T)
         weights = np.square(np.square(similarity / similarity.max(axis=0).clip(min=1e-30)))
         return np.minimum((self._carriers @ weights) / weights.sum(axis=0).clip(min=1), 1).T

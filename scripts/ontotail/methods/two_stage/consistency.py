@@ -1,10 +1,10 @@
-"""The exact maximum of Stage II's objective, over the sets of labels that hold their ancestors.
+"""Stage II's MAP. Among the sets of labels that include all their ancestors, it maximises
 
     the sum of gain(j) over the labels that are on
     - the sum of cost(j) over those of them with no child on, the "sources"
 
-Costs are positive. On a tree that is a linear dynamic programme. On a DAG it is NP-hard, and no
-min-cut; but few labels can be the best set's sources, and an integer programme chooses among them.
+Costs are positive. On a tree, dynamic programming solves this in linear time. On a DAG it is
+NP-hard, but few labels can be sources of the best set, and an integer programme picks among those.
 """
 
 import numpy as np
@@ -33,14 +33,16 @@ class Solver:
         if len(possible) == 0:
             return np.zeros(len(gain), bool), True
         chosen, proven = self._programme(gain, possible)
-        # Out of time, the solver's best so far may be worse than all of them, or than none.
+        # If time ran out, taking every possible source, or none, may beat the solver's best.
         choices = [chosen] if proven else [chosen, possible, possible[:0]]
         closed = (ancestors[sources].sum(axis=0) > 0 for sources in choices)
         return max(closed, key=lambda on: self.value(gain, on)), proven
 
     def _programme(self, gain: np.ndarray, possible: np.ndarray) -> tuple[np.ndarray, bool]:
-        """With s for the sources and y for the labels: s <= y; y(child) <= y(parent); and where a
-        label gains, y <= the sum of s at or below it. Whole s leave y nothing to gain from a part.
+        """Choose the sources. s = 1 for a chosen source, and y = 1 for a label that is on.
+
+        Constraints: s <= y; y(child) <= y(parent); and for a label with a positive gain, y <= the
+        sum of s at or below it. Only s needs to be an integer, since the best y is then one too.
         """
         above = self._dag.ancestors[possible]
         labels = np.unique(above.indices)
@@ -61,14 +63,14 @@ class Solver:
             constraints=LinearConstraint(rules, ub=0),
             options={"time_limit": self._seconds, "mip_rel_gap": 0},
         )
-        return possible[:0] if result.x is None else possible[
-            result.x[:count] > 0.5
-        ], result.success
+        chosen = possible[:0] if result.x is None else possible[result.x[:count] > 0.5]
+        return chosen, result.success
 
 
 @njit(cache=True)
 def _on_tree(gain: np.ndarray, cost: np.ndarray, upwards: np.ndarray) -> np.ndarray:
-    worthwhile = np.zeros(len(gain))  # the sum over the children that are worth having
+    """Dynamic programming: value each subtree from the leaves up, then choose from the top down."""
+    worthwhile = np.zeros(len(gain))  # the sum of the children's values that are positive
     best, best_child = np.full(len(gain), -np.inf), np.full(len(gain), -1)
     has_parent = np.zeros(len(gain), np.bool_)
 
@@ -94,9 +96,10 @@ def _on_tree(gain: np.ndarray, cost: np.ndarray, upwards: np.ndarray) -> np.ndar
 def _possible_sources(
     gain: np.ndarray, cost: np.ndarray, starts: np.ndarray, ancestors: np.ndarray
 ) -> np.ndarray:
-    """A source brings at most the gains at or above it, and is ruled out if it costs as much.
+    """The labels that could be sources of the best set.
 
-    It is ruled out too if an ancestor that costs no more brings the same gains.
+    A source earns at most the positive gains at or above it, so it is ruled out if it costs that
+    much, or if an ancestor that costs no more earns the same gains.
     """
     brings, gainers = np.zeros(len(gain)), np.zeros(len(gain), np.int64)
     for label in range(len(gain)):

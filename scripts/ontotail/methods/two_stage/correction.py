@@ -34,7 +34,7 @@ class Correction:
         calls: sparse.csr_array,
         truth: sparse.csr_array,
     ) -> Self:
-        """`known` is the labels that the network is counted from. The rest is of validation."""
+        """The network's q is counted from the labels `known`. `calls` and `truth` are held out."""
         q = source_probabilities(known, dag)
         gains = log_ratios(calls, truth, train_positives) - np.log1p(-q)
         return cls(dag.parents, gains, -np.log(q))

@@ -29,7 +29,7 @@ from ontotail.scores import Scores
 WEIGHTS = (1.0, 0.95, 0.9, 0.8, 0.6)  # tried in turn, for as long as the log loss falls
 _FOLDS = 3
 _RATE_ALONE = np.array([[1.0, 0, 0, 0, 0]])  # the prior mean of the regression's coefficients
-_PAIRS_IN_REGRESSION = 200_000  # of those that are negative and unlikely
+_PAIRS_IN_REGRESSION = 200_000  # the size of the sample of easy negatives
 _PAIRS_FOR_WEIGHT = 2_000_000
 
 
@@ -37,11 +37,11 @@ _PAIRS_FOR_WEIGHT = 2_000_000
 class Marginals:
     parents: sparse.csr_array  # of the whole DAG
     forest: sparse.csr_array  # those edges that the beliefs pass along
-    q: np.ndarray
+    q: np.ndarray  # P(label | no child is on)
     frequency: np.ndarray
     coefficients: np.ndarray
-    weight: float
-    threshold: float  # a marginal from this up is a call
+    weight: float  # the exponent on each likelihood ratio: see network.py
+    threshold: float  # a marginal at or above this is a call
 
     @classmethod
     def fit(
@@ -52,7 +52,7 @@ class Marginals:
         scores: np.ndarray,
         truth: sparse.csr_array,
     ) -> Self:
-        """`known` is the labels that the network is counted from. The rest is of validation."""
+        """The network's q is counted from the labels `known`. `scores` and `truth` are held out."""
         forest, frequency = spanning_forest(dag, train_positives), _frequency(known)
         q = source_probabilities(known, forest)
         self = cls(dag.parents, forest.parents, q, frequency, _RATE_ALONE[0], 1.0, 0.5)
@@ -74,13 +74,13 @@ class Marginals:
         terms = zip(self.coefficients.astype("f"), self._features(scores, rates), strict=True)
         log_odds = sum(coefficient * feature for coefficient, feature in terms)
         p = self._dag.raised_to_descendants(expit(log_odds))
-        if self.weight == 1:  # the network can hold every label to consistent evidence
+        if self.weight == 1:  # each marginal then equals its p, so no propagation is needed
             return p
         p = posterior(self._forest, self.q, p, float(self.weight))
         return self._dag.raised_to_descendants(p)  # for the edges that the forest lacks
 
     def _features(self, scores: np.ndarray, rates: np.ndarray) -> Iterator[np.ndarray]:
-        """Each broadcasts to instances x labels."""
+        """The regression's features, ending in the intercept. Each fits instances x labels."""
         rates = self._dag.raised_to_descendants(rates)
         for p in (rates, self._dag.raised_to_descendants(scores), self.frequency):
             yield logit(p.astype("f").clip(1e-12, 1 - 1e-6))

@@ -8,7 +8,7 @@ independent counts it many times. So p_j counts only for what it adds to the oth
 
     likelihood ratio of j = (odds of p_j / odds of j given the other labels' evidence) ^ weight
 
-A weight of 0 ignores the evidence, and one near 1 holds each label to its p_j (Jeffrey's rule).
+A weight of 0 ignores the evidence, and at 1 each label's marginal equals its p_j (Jeffrey's rule).
 Belief propagation finds these ratios and the marginals together. It is exact on a forest. On a DAG
 such as GO it counts a label once for each path and diverges, so it runs on a spanning forest.
 """
@@ -25,7 +25,7 @@ _MOST_ODDS = 1e100  # keeps a product over many certain children finite
 
 
 def source_probabilities(truth: sparse.csr_array, dag: Dag) -> np.ndarray:
-    """q = P(label | no child is on), counted with half an instance added on each side."""
+    """q = P(label | no child is on), with a pseudocount of 0.5 for each outcome."""
     implied = (truth @ dag.parents).sum(axis=0)
     return (truth.sum(axis=0) - implied + 0.5) / (truth.shape[0] - implied + 1)
 
@@ -40,7 +40,7 @@ def spanning_forest(dag: Dag, positives: np.ndarray) -> Dag:
 
 
 def posterior(forest: Dag, q: np.ndarray, evidence: np.ndarray, weight: float) -> np.ndarray:
-    """Instances x labels, as is `evidence`, which holds each p_j."""
+    """Each label's marginal probability, from its p_j in `evidence` (instances x labels)."""
     parent = np.full(len(forest), -1)
     parent[forest.parents.nonzero()[0]] = forest.parents.indices
     upwards = np.argsort(-forest.depth, kind="stable")

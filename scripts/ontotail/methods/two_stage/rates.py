@@ -2,7 +2,7 @@
 
 With G(u) the precision above the score's percentile u, a label's rate is G(u) - (1 - u) G'(u).
 That equals P(label | score), which is what is fitted here: a curve through knots that all labels
-share, on held-out scores. A label with few positives keeps near the curve of labels as frequent.
+share, on held-out scores. A rare label's curve is shrunk towards that of equally frequent labels.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _LEAST_SLOPE = 0.02  # so that a label's own ranking, and its AUROC and AP, stay
 @dataclass(frozen=True)
 class LocalRates:
     knots: np.ndarray  # log-odds of the score
-    curves: np.ndarray  # labels x knots: log-odds of the rate, less the least slope
+    curves: np.ndarray  # labels x knots: log-odds of the rate, minus _LEAST_SLOPE x the knot
 
     @classmethod
     def fit(cls, held_out: AnyScores, truth: sparse.csr_array, train_positives: np.ndarray) -> Self:

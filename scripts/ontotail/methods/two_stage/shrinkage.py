@@ -1,12 +1,12 @@
-"""A logistic regression for each label, drawn towards one that all labels share."""
+"""A logistic regression for each label, shrunk towards one that all labels share."""
 
 import numpy as np
 from scipy.special import expit, log_expit
 
-_GROUPS = 20  # of labels alike in frequency, in the shared fit
-_SHARED_SPREAD = 5.0
-_SPREADS = (0.05, 0.15, 0.3, 0.6, 1.2, 2.5)
-_LABELS_TO_CHOOSE = 600
+_GROUPS = 20  # the shared fit pools the labels into about this many groups, by frequency
+_SHARED_SPREAD = 5.0  # the prior standard deviation of the shared coefficients
+_SPREADS = (0.05, 0.15, 0.3, 0.6, 1.2, 2.5)  # those tried for a label's own coefficients
+_LABELS_TO_CHOOSE = 600  # the spread is chosen on a sample of this many labels
 
 
 def shrunk_coefficients(
@@ -18,8 +18,8 @@ def shrunk_coefficients(
 ) -> np.ndarray:
     """Labels x coefficients. `design` is bins x coefficients, and the counts are labels x bins.
 
-    The shared coefficients are linear in a label's log frequency. A label's own depart from them
-    with a multiple of `covariance`: the one under which the counts are likeliest (empirical Bayes).
+    A label's coefficients have the prior Normal(a + b x its log frequency, spread^2 x covariance).
+    All labels share a, b and the spread, which maximises the marginal likelihood (empirical Bayes).
     """
     frequency = np.log1p(train_positives)
     frequency = (frequency - frequency.mean()) / 2
@@ -68,9 +68,8 @@ def posterior_mode(
     for _ in range(200):
         p = expit(x[rows] @ design.T)
         slope = (successes[rows] - trials[rows] * p) @ design - (x - means)[rows] @ precision
-        curvature[rows] = (trials[rows] * p * (1 - p) @ products).reshape(
-            -1, size, size
-        ) + precision
+        variances = trials[rows] * p * (1 - p)
+        curvature[rows] = (variances @ products).reshape(-1, size, size) + precision
         step = np.linalg.solve(curvature[rows], slope[..., None])[..., 0]
         tried = x[rows] + step_size[rows, None] * step
         better = (value := log_posterior(tried, rows)) >= best[rows]

@@ -4,11 +4,11 @@ A donor that carries label k, at similarity s to the query, multiplies the label
 
     1 - rho + rho * exp(a_k + b_k * s)
 
-where rho is the chance that an annotation is true: a wrong one says nothing. The donors beyond a
-query's nearest are all about as far, so their factors are one constant for each label, c_k.
+where rho is the probability that an annotation is true; a wrong one leaves the odds unchanged. The
+donors beyond a query's 30 nearest together add one constant to each label's log-odds, c_k.
 
 The fit is leave-one-out: each training instance is a query to the others. Each label's a, b and c
-are drawn towards a line in its log frequency that all labels share.
+are shrunk towards linear functions of its log frequency, which all labels share.
 """
 
 from dataclasses import replace
@@ -27,7 +27,7 @@ from ontotail.methods.predictor import Job, Predictor
 from ontotail.methods.transfer.embedding_knn import unit_length
 
 NEIGHBOURS = 30
-_SPREAD = np.array([[0.3], [0.15], [0.3]])  # of a label's a, b and c around the shared lines
+_SPREAD = np.array([[0.3], [0.15], [0.3]])  # prior SD of a label's a, b and c around the shared fit
 _LEVELS = 24  # similarities are rounded to this many values for the fit
 _MOST_QUERIES = 20_000  # in the fit
 _CERTAIN = 10.0  # log-odds beyond this are compressed, so that float32 keeps their order
@@ -97,14 +97,14 @@ class CorrelationBayes(SimilarityBayes):
 
 
 def _standardised(vectors: np.ndarray) -> np.ndarray:
-    """Their products are Pearson's correlation; or, under three features, the cosine."""
+    """Scale rows so that a dot product is Pearson's r, or with under three features the cosine."""
     return unit_length(vectors - vectors.mean(axis=1, keepdims=True) * (vectors.shape[1] > 2))
 
 
 def fit_ratios(
     pairs: pd.DataFrame, truth: sparse.csr_array, queries: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    """rho; and for each label a, b, and its log-odds where no neighbour carries it."""
+    """Returns rho, and for each label a, b, and its log-odds when no neighbour carries it."""
     labels, positives = truth.shape[1], truth[queries].sum(axis=0)
     level = (pairs["similarity"].rank(pct=True).to_numpy() * (_LEVELS - 1)).astype(int)
     sizes = np.bincount(level, minlength=_LEVELS).clip(min=1)
@@ -128,10 +128,14 @@ def fit_ratios(
     own_step, step = (_SPREAD**-2 + positives / 2) ** -0.5, (positives.sum() + 1) ** -0.5
 
     def unpacked(x: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        own = x[7:].reshape(3, labels) * own_step
-        return float(expit(1 + 3 * step * x[0])), step * x[1:7].reshape(3, 2) @ lines + own, own
+        """rho; (a, b, c) x labels; and the labels' own deviations from the shared fit."""
+        rho_logit, intercepts_and_slopes, deviations = np.split(x, [1, 7])
+        shared = step * intercepts_and_slopes.reshape(3, 2) @ lines
+        own = deviations.reshape(3, labels) * own_step
+        return float(expit(1 + 3 * step * rho_logit[0])), shared + own, own
 
     def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
+        """The negative log posterior, and its gradient. `by_x` is the derivative by x."""
         rho, (a, b, c), own = unpacked(x)
         ratios, bare = log_ratio(rho, a[:, None], b[:, None], levels), prior + c
         margin = sign * (seen @ ratios.ravel().astype("f") + bare.astype("f")[of_cell])

@@ -22,17 +22,17 @@ _PARTS = {"rates": LocalRates, "marginals": Marginals, "correction": Correction}
 
 @dataclass(frozen=True)
 class StageTwo:
-    """Its blocks of scores are instances x `terms`, which are the first that the method scores."""
+    """It takes scores as instances x `terms`, which are the first columns of a method's scores."""
 
     terms: np.ndarray  # the vocabulary, then its ancestors if the method scores those
-    threshold: float  # a score from this up is a raw call
+    threshold: float  # a score at or above this is a raw call
     rates: LocalRates
     marginals: Marginals
     correction: Correction
 
     @classmethod
     def fit(cls, dataset: Dataset, valid: AnyScores, threshold: float | None = None) -> Self:
-        """A `threshold` holds for scores and marginals. Without one, each takes that of best F1."""
+        """A `threshold` applies to scores and marginals alike. By default each maximises F1."""
         terms = dataset.with_ancestors
         if not np.array_equal(valid.labels[: len(terms)], terms):
             terms = dataset.labels.index

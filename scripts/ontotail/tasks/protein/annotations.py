@@ -44,7 +44,7 @@ class Source:
     flat_file: FlatFile | None = None
 
     def usable_rows(self, annotations: Path | None, check: RowFilter, item: str) -> pd.DataFrame:
-        """Of these proteins, from the file of `annotations`, or else from their own flat file."""
+        """These proteins' usable annotations, from `annotations` or else from their flat file."""
         ids = self.proteome.table.index
         if annotations and not is_flat_file(annotations):
             return check.usable(annotations, self.path, ids, item)
@@ -54,7 +54,7 @@ class Source:
         return check.checked(source.flat_file.annotations, source.path, self.path, ids, item)
 
     def annotated(self, rows: pd.DataFrame, summary: Summary, item: str) -> pd.DataFrame:
-        """The proteins that have `rows`. Where a header is silent, the rows describe them."""
+        """The annotated proteins. A gene, name or taxon that a header lacks comes from `rows`."""
         table = self.proteome.table
         summary.add(item, "read", len(table) + self.proteome.dropped.total())
         summary.dropped(item, self.proteome.dropped)
@@ -147,7 +147,7 @@ def annotated_proteins(
 def with_embeddings(
     proteins: AnnotatedProteins, path: Path, min_match: float, summary: Summary
 ) -> AnnotatedProteins:
-    """Without the proteins that the user's file has no vector for, as UniProt's longest."""
+    """Drop the proteins with no vector in the user's file. UniProt's files lack the longest."""
     known, ids, item = embedded_ids(path), proteins.table.index, "proteins to embed"
     found = known.get_indexer(ids) >= 0
     check_match(

@@ -81,7 +81,7 @@ def held_out_taxa(
 def _with_chosen_taxa(
     given: Mapping[int, str], rooms: dict[str, float], counts: pd.Series, taxonomy: Taxonomy
 ) -> dict[int, str]:
-    """The sets take turns to pick an organism, until none fits in their `rooms` for proteins.
+    """The validation and test sets take turns to pick an organism, up to `rooms` proteins each.
 
     A set picks the one that shares the least of its lineage with its earlier picks, and the larger
     in a tie. None takes over half of a set. A clade larger than that keeps two thirds of its

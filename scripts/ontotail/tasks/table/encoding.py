@@ -1,9 +1,8 @@
-"""From a table's numbers and categories to a vector for each row, as the training rows decide."""
-
-from __future__ import annotations
+"""Turning a table's numbers and categories into vectors, with scales from the training rows."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -19,11 +18,11 @@ _FEWEST = 3  # a category needs this many training rows to get a column of its o
 class Encoding:
     """A number x becomes asinh((x - centre) / scale), which tames outliers and raw counts."""
 
-    numbers: dict[str, list[float]]  # centre, scale, and what stands for a missing value
-    categories: dict[str, list[str]]  # each gets an entry that is 1 or 0
+    numbers: dict[str, list[float]]  # centre, scale, and the value imputed for a missing one
+    categories: dict[str, list[str]]  # the levels of each column, which are one-hot encoded
 
     @classmethod
-    def fitted(cls, training: Features, source: Path) -> Encoding:
+    def fitted(cls, training: Features, source: Path) -> Self:
         """Columns that do not vary are left out."""
         numbers = training.numbers.loc[:, training.numbers.max() > training.numbers.min()]
         centre = numbers.mean()

@@ -18,7 +18,7 @@ _MANY = 50  # more different values than a column of codes, such as admission_ty
 
 
 def label_columns(features: Features, finder: TermFinder) -> list[str]:
-    """Those named for a term or as labels, and those that hold terms or the split's names."""
+    """The columns that give away labels or the split, judged by their header or their cells."""
     found = []
     for name in features.names:
         if column_named(name, {"term": TERM_HEADERS, "split": ()}):
@@ -37,7 +37,7 @@ def label_columns(features: Features, finder: TermFinder) -> list[str]:
 
 
 def id_columns(features: Features) -> list[str]:
-    """Row numbers and second ids. They say who a row is, which is no evidence about anyone new."""
+    """The columns of row numbers and of further ids, which cannot generalise to new rows."""
     rows, found = len(features.ids), []
     whole = features.numbers.loc[:, (features.numbers.fillna(0) % 1 == 0).all()]
     for name, column in [*whole.items(), *features.categories.items()]:
@@ -58,12 +58,10 @@ def id_columns(features: Features) -> list[str]:
 
 
 def people(features: Features) -> pd.Series | None:
-    """Whose each row is, if a column such as `patient` gives some person several rows."""
+    """The person behind each row, if a column such as `patient` gives someone several rows."""
     for name in features.names:
         if _PERSON.fullmatch(plain_header(name)) and not _is_yes_or_no(features, name):
-            column = (features.categories if name in features.categories else features.numbers)[
-                name
-            ]
+            column = features.categories.get(name, features.numbers.get(name))
             nobody = column.isna() | (column == "")
             owners = column.astype(str).mask(nobody, "row " + features.ids)
             if owners.duplicated().any():

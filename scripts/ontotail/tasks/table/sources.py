@@ -1,4 +1,4 @@
-"""A table's instances with their labels, from three files of the user's or from Clus's three."""
+"""A table's labelled instances: from features, annotations and an ontology, or from Clus ARFF."""
 
 import logging
 from collections.abc import Collection, Mapping
@@ -42,9 +42,10 @@ def from_tables(
     columns: Chosen | None = None,
     min_match: float = 0.5,
 ) -> LabelledTable:
-    """An instance that `labels` lists with no term has none.
+    """Join the features to their labels. An instance listed with no term is a negative for all.
 
-    One that it omits is not used. Nor is one with an unknown label, which is no negative.
+    One that `labels` omits is not used. Nor is one with an unknown label, since that would
+    otherwise train as a negative.
     """
     ontology, retired = read_ontology(obo, relations)
     check = RowFilter(obo, ontology, retired, evidence, summary, "features", min_match=min_match)
@@ -78,14 +79,11 @@ def from_tables(
             f"{len(unknown):,} of {len(annotated):,} instances, such as {unknown[0]}, have an "
             "unknown label. Write 0 for a negative; to go on without them, set data.min_match: 0",
         )
-    for outcome, count, reason in (
-        ("read", len(features.ids) + features.repeats + features.nameless, ""),
-        ("dropped", features.nameless, "has no id"),
-        ("dropped", features.repeats, "repeats an earlier row"),
-        ("dropped", len(features.ids) - len(annotated), "no annotation kept"),
-        ("dropped", len(unknown), "a label is unknown"),
-    ):
-        summary.add("table rows", outcome, count, reason)
+    summary.add("table rows", "read", len(features.ids) + features.repeats + features.nameless)
+    summary.add("table rows", "dropped", features.nameless, "has no id")
+    summary.add("table rows", "dropped", features.repeats, "repeats an earlier row")
+    summary.add("table rows", "dropped", len(features.ids) - len(annotated), "no annotation kept")
+    summary.add("table rows", "dropped", len(unknown), "a label is unknown")
     logging.getLogger(__name__).info(f"{table.name}: id is {features.ids.name!r}")
     summary.close("table rows", len(ids))
     if unused := len(rows.attrs.get("unused columns", ())):
@@ -102,20 +100,18 @@ def _without_leaks(features: Features, finder: TermFinder, summary: Summary) -> 
         summary.add("feature columns", "dropped", len(names), reason)
         if names:
             listed = ", ".join(map(repr, names[:10])) + ", ..." * (len(names) > 10)
-            logging.getLogger(__name__).info(f"no feature, since it {reason}: {listed}")
+            logging.getLogger(__name__).info(f"not used as a feature, since it {reason}: {listed}")
     return features.without(labels + ids)
 
 
 def from_arff(
     paths: Mapping[str, Path], summary: Summary, relations: Collection[str] = _RELATIONS
 ) -> LabelledTable:
-    """`paths` are by split."""
+    """`paths` holds the train, valid and test files, which also give the split."""
     files = {split: read_arff(path, f"{split}-") for split, path in paths.items()}
     first, seen = files["train"].features, set[str]()
     for split, file in files.items():
-        if [*map(list, (file.features.numbers, file.features.categories))] != [
-            *map(list, (first.numbers, first.categories))
-        ]:
+        if file.features.names != first.names or [*file.features.numbers] != [*first.numbers]:
             raise InputError(paths[split], f"has other attributes than {paths['train']}")
         if twice := seen.intersection(file.features.ids):
             raise InputError(paths[split], f"{min(twice)} is already in another split")

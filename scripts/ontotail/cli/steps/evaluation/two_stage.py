@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _joined(shards: Sequence[Path]) -> tuple[sparse.csr_array, np.ndarray]:
-    """The MAP of every test instance, in order, and whether each is proven."""
+    """The shards' MAP labels in the test set's order, and whether each is proven optimal."""
     parts = [read_npz(path) for path in shards]
     rows, proven = (np.concatenate([part[name] for part in parts]) for name in ("rows", "proven"))
     return sparse.vstack([part["map"] for part in parts], "csr")[rows.argsort()], proven

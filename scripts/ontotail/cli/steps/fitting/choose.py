@@ -19,8 +19,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--axes", nargs="+", required=True)
     parser.add_argument("--ranking", type=Path, help="a table of all trials")
     parser.add_argument("--chosen", type=Path, help="the best trial's settings")
-    parser.add_argument("--places", type=Path, help="a folder for 1.json, 2.json, ..., best first")
-    parser.add_argument("--checkpoints", type=Path, nargs="+", help="of the next round's places")
+    parser.add_argument("--places", type=Path, help="a folder for the settings: 1.json is best")
+    parser.add_argument("--checkpoints", type=Path, nargs="+", help="where the next round resumes")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -53,7 +53,7 @@ def _pass_on(paused: Sequence[Path], checkpoints: Sequence[Path]) -> None:
 
 
 def ranked(records: Iterable[dict[str, Any]], axes: Sequence[str]) -> list[dict[str, Any]]:
-    """Each trial's record of the last round that it reached.
+    """The trials, best first, each with the record of the last round that it reached.
 
     Those that went further come first, then those with a lower loss. Failed trials come last.
     """

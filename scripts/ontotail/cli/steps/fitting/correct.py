@@ -21,10 +21,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     stage, started = StageTwo.load(args.fitted), time.perf_counter()
-    raw, (number, shards) = (
-        called(open_scores(args.test), len(stage.terms), stage.threshold),
-        args.shard,
-    )
+    raw = called(open_scores(args.test), len(stage.terms), stage.threshold)
+    number, shards = args.shard
     likeliest, proven = stage.correction(raw[number::shards], args.seconds)
     rows = np.arange(raw.shape[0])[number::shards]
     write_npz(args.calls, rows=rows, map=likeliest, proven=proven)

@@ -26,39 +26,43 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    told = args.job
-    kind, kinds = predictor_class(told.pop("predictor")), told.pop("inputs")
-    refit, own = told.pop("refit"), told.pop("own_settings")
-    if unknown := own.keys() - kind.SETTINGS.keys():
-        known = ", ".join(kind.SETTINGS) or "none"
-        raise OntotailError(f"methods.{told['model']}.{min(unknown)}: its settings are: {known}")
-    told["settings"] |= {**kind.SETTINGS, **own, **(read_json(args.chosen) if args.chosen else {})}
+    spec = args.job
+    method, input_kinds = predictor_class(spec.pop("predictor")), spec.pop("inputs")
+    refit, own = spec.pop("refit"), spec.pop("own_settings")
+    if unknown := own.keys() - method.SETTINGS.keys():
+        known = ", ".join(method.SETTINGS) or "none"
+        raise OntotailError(f"methods.{spec['model']}.{min(unknown)}: its settings are: {known}")
+    spec["settings"] |= {
+        **method.SETTINGS,
+        **own,
+        **(read_json(args.chosen) if args.chosen else {}),
+    }
 
-    dataset = Dataset.load(args.dataset, kinds, args.inferred).without_test_labels()
-    earlier = args.like and kind.load(args.like.parent, told["model"], dataset.donors)
+    dataset = Dataset.load(args.dataset, input_kinds, args.inferred).without_test_labels()
+    earlier = args.like and method.load(args.like.parent, spec["model"], dataset.donors)
     if earlier:
-        told["settings"] = earlier.settings
+        spec["settings"] = earlier.settings
     members: dict[str, dict[str, AnyScores]] = {}
     for path in args.members:
         name, split, _ = path.name.split(".")
         members.setdefault(name, {})[split] = open_scores(path)
-    job = Job(**told, members=members, checkpoint=args.checkpoint, earlier=earlier)
+    job = Job(**spec, members=members, checkpoint=args.checkpoint, earlier=earlier)
 
     try:
-        predictor = kind.fit(dataset, job)
+        predictor = method.fit(dataset, job)
     except Diverged as error:
         if not args.trial:
             raise
-        write_json(args.record, told | {"failure": str(error)})
+        write_json(args.record, spec | {"failure": str(error)})
     else:
         for split, path in zip(HELD_OUT, args.scores, strict=False):
-            if split == "test" and refit and not earlier:
+            if split == "test" and refit and not earlier:  # fit again, on train and valid
                 dataset, first = dataset.training_on("valid"), predictor
-                predictor = kind.fit(dataset, replace(job, earlier=first))
+                predictor = method.fit(dataset, replace(job, earlier=first))
                 curve = ("history", "best_epoch", "valid_loss")
                 predictor.state |= {key: first.state[key] for key in curve if key in first.state}
-            predictor.held_out_scores(dataset, job, split).save(path, tiled="shards" in kinds)
-        predictor.state = told | predictor.state | {"software": software()}
+            predictor.held_out_scores(dataset, job, split).save(path, tiled="shards" in input_kinds)
+        predictor.state = spec | predictor.state | {"software": software()}
         if args.trial:
             write_json(args.record, predictor.state)
         else:

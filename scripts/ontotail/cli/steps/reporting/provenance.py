@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _packages(path: Path) -> list[str]:
-    """Each as name=version=build. The comments are left out, and there are no URLs."""
+    """The packages in the output of `conda list --export`, each as name=version=build."""
     return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
 
 

@@ -4,7 +4,6 @@ import argparse
 import json
 
 from ontotail.cli.steps.common import paths
-from ontotail.formats.files import write_text
 from ontotail.formats.tables import read_tsv, write_tsv
 from ontotail.report.names import Names
 from ontotail.report.typeset import manuscript_tables
@@ -21,5 +20,4 @@ def run(args: argparse.Namespace) -> None:
     for name, table in manuscript_tables(tables, Names(**args.names)).items():
         if name in ("table1", "table2"):
             write_tsv(args.folder / f"{name}.tsv", table.frame())
-        write_text(args.folder / f"{name}.md", table.markdown())
-        write_text(args.folder / f"{name}.tex", table.latex())
+        table.write(args.folder / name)
