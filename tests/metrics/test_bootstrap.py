@@ -34,15 +34,12 @@ def test_bins_count_training_positives_and_leave_out_unscored_labels():
 
 
 def test_intervals_cover_about_as_often_as_they_claim():
-    """Simulated test sets of rare labels, where a plain percentile interval covers AP 70% of times.
-
-    The true value is the mean over all test sets.
-    """
+    """On simulated test sets of rare labels. The true value is the mean over all test sets."""
     rng = np.random.default_rng(0)
     instances, labels = 300, 250
     positives = rng.integers(5, 11, labels)
     separation, has_homologue = rng.normal(1.3, 0.6, labels), rng.beta(1, 3, labels)
-    intervals = []
+    intervals, plain = [], []
     for seed in range(200):
         rate = positives / (8 * instances) * rng.gamma(2, 0.5, (instances, 1))
         truth = rng.random(rate.shape) < rate
@@ -56,10 +53,15 @@ def test_intervals_cover_about_as_often_as_they_claim():
         series = [first[key].samples for key in keys]
         series += [first[key].samples - second[key].samples for key in keys]
         intervals.append(list(map(interval, series)))
+        weights = resample_weights(instances, 200, seed)
+        ap = np.nanmean(ranking.per_label(good, sparse.csr_array(truth), weights)[1], axis=0)
+        plain.append([ap[0], *np.quantile(ap[1:], [0.025, 0.975])])
     value, low, high = np.array(intervals).T
     true = value.mean(axis=1, keepdims=True)
     coverage = ((low <= true) & (true <= high)).mean(axis=1)
     assert ((coverage >= 0.9) & (coverage <= 0.99)).all(), coverage
+    value, low, high = np.array(plain).T
+    assert ((low <= value.mean()) & (value.mean() <= high)).mean() < 0.8
 
 
 def test_results_by_identity_pool_the_pairs_of_each_stratum():

@@ -29,6 +29,12 @@ SMALL = {
 }
 
 
+# Targets for every file in tables/, without the figures, the report and the saved model.
+TABLES = ("results/tables/table1.tsv", "results/tables/curves.tsv")
+# `python -m snakemake`, which starts a fifth sooner with no garbage collection.
+_SNAKEMAKE = "import gc; gc.disable(); import snakemake.cli; gc.freeze(); snakemake.cli.main()"
+
+
 @dataclass
 class Project:
     folder: Path
@@ -56,7 +62,7 @@ class Project:
     def command(self, *arguments):
         snakefile = self.workflow / "Snakefile"
         options = ["--snakefile", snakefile, "--configfile", "my.yaml", "--cores", "1"]
-        return [sys.executable, "-m", "snakemake", *arguments, *options]
+        return [sys.executable, "-c", _SNAKEMAKE, *arguments, *options]
 
     def run(self, *arguments, fails=False, **options):
         return execute(self.command(*arguments), self.folder, fails, **options)

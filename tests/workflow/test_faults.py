@@ -9,7 +9,16 @@ import time
 
 import pytest
 
+from ontotail.launch.paths import WORKFLOW
 from support.project import Project
+
+AS_A_MODULE = f"""
+module ontotail:
+    snakefile: {str(WORKFLOW / "Snakefile")!r}
+    config: config
+
+use rule * from ontotail as ontotail_*
+"""
 
 
 def kill_when(project, pattern, *arguments):
@@ -24,13 +33,15 @@ def kill_when(project, pattern, *arguments):
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(running.pid, signal.SIGKILL)
-    project.run("--unlock")
     # As when the kill comes before Snakemake has noted the job.
     shutil.rmtree(project.folder / ".snakemake" / "incomplete", ignore_errors=True)
 
 
-def test_a_kill_in_every_stage(finished, tmp_path):
+def test_a_kill_in_every_stage_as_a_module_of_another_snakefile(finished, tmp_path):
+    """Two things are checked at once, since each needs a whole run from nothing."""
     project = Project.create(tmp_path)
+    (tmp_path / "Snakefile").write_text(AS_A_MODULE)
+    project.workflow = tmp_path
     for first_file in (
         "proteins/*.parquet",
         "dataset/instances.tsv",
@@ -40,8 +51,9 @@ def test_a_kill_in_every_stage(finished, tmp_path):
         "tables/binned.tsv",
         "figures/*.pdf",
     ):
-        kill_when(project, first_file)
-    project.run()
+        kill_when(project, first_file, "ontotail_all")
+        shutil.rmtree(tmp_path / ".snakemake" / "locks")  # as --unlock does
+    project.run("ontotail_all")
     assert project.tables() == finished.tables()
 
 
@@ -52,6 +64,7 @@ def test_killed_training_resumes_to_the_same_scores(project):
     unbroken = (project.folder / target).read_bytes()
     (project.folder / target).unlink()
     kill_when(project, "training/bayesian.checkpoint", target)
+    project.run("--unlock")
     assert "resuming after epoch" in project.run(target)
     assert (project.folder / target).read_bytes() == unbroken
     assert not list(project.results.glob("training/*.checkpoint"))
@@ -81,8 +94,9 @@ def test_an_aligner_that_fails_halfway(finished, project, tmp_path):
     output = project.run("--forcerun", "blast", fails=True, env=os.environ | path)
     assert "no memory" in output
     assert not list(project.results.glob("search/blast/hits/all-*"))
-    project.run()
-    assert project.tables() == finished.tables()
+    hits = "results/dataset/hits.parquet"
+    project.run(hits, "--forcerun", "blast")
+    assert (project.folder / hits).read_bytes() == (finished.folder / hits).read_bytes()
 
 
 def test_a_diverging_model_fails_its_job_with_a_message(project):

@@ -1,4 +1,4 @@
-"""The workflow from an installed package, and as a module.
+"""The workflow from an installed package.
 
 Each virtual environment is new, but borrows its dependencies from the one that runs the tests.
 `checks/install` does the same with nothing borrowed.
@@ -8,6 +8,7 @@ import shutil
 import sys
 import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 import yaml
@@ -30,22 +31,26 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=["wheel", "git"])
-def ontotail(request, repository, tmp_path):
-    source = f"git+{repository.as_uri()}"
-    if request.param == "wheel":
-        build = ["-m", "build", "--no-isolation", "--wheel", "--outdir", tmp_path]
-        execute([sys.executable, *build], repository)
-        [source] = tmp_path.glob("*.whl")
-    venv.create(folder := tmp_path / "new env é", symlinks=True)
+def install(source, folder):
+    """Into a new virtual environment. Returns the content of each file of the package."""
+    venv.create(folder, symlinks=True)
     [packages] = folder.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     options = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
-    execute([folder / "bin" / "python", "-m", "pip", "install", *options, source], tmp_path)
-    return folder / "bin" / "ontotail"
+    pip = [folder / "bin" / "python", "-m", "pip", "install", "--no-compile", *options, source]
+    execute(pip, folder)
+    files = filter(Path.is_file, (packages / "ontotail").rglob("*"))
+    return {file.relative_to(packages): file.read_bytes() for file in files}
 
 
-def test_an_installed_package(ontotail, repository, finished, tmp_path):
+def test_a_package_installed_from_a_wheel_or_from_git(repository, finished, tmp_path):
+    """Both give the same files, so only one is run."""
+    build = ["-m", "build", "--no-isolation", "--wheel", "--outdir", tmp_path]
+    execute([sys.executable, *build], repository)
+    from_wheel = install(next(tmp_path.glob("*.whl")), tmp_path / "wheel")
+    assert install(f"git+{repository.as_uri()}", tmp_path / "new env é") == from_wheel
+
+    ontotail = tmp_path / "new env é" / "bin" / "ontotail"
     project = Project.create(tmp_path / "work")
     execute([ontotail, "init"], project.folder)
     assert "labels" in yaml.safe_load((project.folder / "ontotail.yaml").read_text())
@@ -57,19 +62,3 @@ def test_an_installed_package(ontotail, repository, finished, tmp_path):
 
     demo = [ontotail, "demo", "--cores", "1", "--preset", "paper", "--profile", "slurm", "-n"]
     assert {"blast", "trial", "page"} <= rules_in(execute(demo, tmp_path))
-
-
-def test_as_a_module_of_another_snakefile(finished, tmp_path):
-    project = Project.create(tmp_path)
-    (tmp_path / "Snakefile").write_text(
-        f"""
-module ontotail:
-    snakefile: {str(WORKFLOW / "Snakefile")!r}
-    config: config
-
-use rule * from ontotail as ontotail_*
-"""
-    )
-    project.workflow = tmp_path
-    project.run("ontotail_all")
-    assert project.tables() == finished.tables()

@@ -3,7 +3,7 @@ import shutil
 
 from ontotail.formats.files import read_json
 from ontotail.launch.config import resolve
-from support.project import Project
+from support.project import TABLES, Project
 from support.server import Reply, uniprot_archive
 
 
@@ -23,7 +23,7 @@ def test_provenance_repeats_a_run_whose_sources_have_changed(finished, server, t
         data={"sequences": None, "annotations": None},
         download={"servers": servers, "store": str(tmp_path / "store")},
     )
-    first.run()
+    first.run(*TABLES, "results/provenance.json")
     assert first.tables()["binned.tsv"] in finished.tables()["binned.tsv"]
 
     def repetition(name):
@@ -32,7 +32,7 @@ def test_provenance_repeats_a_run_whose_sources_have_changed(finished, server, t
         project.configure(reproduce=str(first.results / "provenance.json"))
         return project
 
-    (second := repetition("second")).run()
+    (second := repetition("second")).run(*TABLES, "results/provenance.json")
     assert second.tables() == first.tables()
     before, after = (read_json(run.results / "provenance.json") for run in (first, second))
     assert (after["inputs"], after["differences"]) == (before["inputs"], [])

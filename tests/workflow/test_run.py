@@ -67,7 +67,8 @@ def test_changing_the_test_proteins_annotations_changes_no_score(finished, proje
 
 def test_a_list_of_seeds_shares_the_search_and_repeats_a_single_run(finished, project):
     project.configure(seed=[0, 1])
-    assert not rules_in(project.run()) & {"proteins", "blast", "hits"}
+    targets = (f"results/{path}" for path in ("report.html", "seed-1/report.html", "seed-1/model"))
+    assert not rules_in(project.run(*targets)) & {"proteins", "blast", "hits"}
     binned = [project.results / f"seed-{seed}" / "tables" / "binned.tsv" for seed in (0, 1)]
     assert binned[0].read_text() == finished.tables()["binned.tsv"] != binned[1].read_text()
     values = pd.concat([read_tsv(path)["value"] for path in binned], axis=1)
