@@ -123,12 +123,12 @@ class Table:
         """The columns that data.columns names. They must exist."""
         places = {}
         for role, name in (chosen or {}).items():
-            found = [at for at in range(len(self.names)) if self.is_called(at, name)]
-            if role != "ignore" and not found:
+            if role == "ignore":
+                continue
+            if not (found := [at for at in range(len(self.names)) if self.is_called(at, name)]):
                 cause = f"has no column {name!r}, which data.columns.{role} names"
                 raise InputError(self.path, f"{cause}; it has {self.listed()}")
-            if role != "ignore":
-                places[role] = min(found, key=lambda place: self.names[place] != name)
+            places[role] = min(found, key=lambda place: self.names[place] != name)
         return places
 
     def places(
