@@ -121,17 +121,31 @@ class Dataset:
         """The training instances. For patients there are none, and only the terms are given."""
         if "shards" in self.kinds:
             return self.donors_of(self.training_rows[:0], self.with_ancestors, len(self.labels))
-        return self.donors_of(self.training_rows, self.training_terms, len(self.labels))
+        return self.donors_of(self.training_rows, self.donor_terms, len(self.labels))
+
+    @cached_property
+    def donor_terms(self) -> pd.Index:
+        """`training_terms`, then those that only inferred donors carry, held-out proteins apart."""
+        if not self._inferred_donors:
+            return self.training_terms
+        twin = read_npz(self.folder / "inferred.npz")["twin"]
+        usable = ~np.isin(twin, self.rows(*HELD_OUT))
+        carried = usable @ self._inferred_donors.direct @ self._inferred_donors.ancestors
+        return self.training_terms.append(self.terms.index[carried].difference(self.training_terms))
+
+    @cached_property
+    def _inferred_donors(self) -> InferredDonors | None:
+        """For every term of the ontology."""
+        return self.inferred and InferredDonors(
+            self.inferred / "sequences.parquet",
+            read_npz(self.inferred / "terms.npz")["carried"],
+            Dag.from_edges(self.terms.index, self.edges).ancestors,
+        )
 
     def donors_of(self, rows: np.ndarray, terms: pd.Index, vocabulary: int) -> Donors:
-        inferred = None
-        if self.inferred:
-            ancestors = Dag.from_edges(self.terms.index, self.edges).ancestors
-            inferred = InferredDonors(
-                self.inferred / "sequences.parquet",
-                read_npz(self.inferred / "terms.npz")["carried"],
-                ancestors[:, self.terms.index.get_indexer(terms)],
-            )
+        if inferred := self._inferred_donors:
+            columns = self.terms.index.get_indexer(terms)
+            inferred = replace(inferred, ancestors=inferred.ancestors[:, columns])
         return Donors(
             (self.instances["split"].iloc[rows] == REFERENCE).to_frame("reference"),
             self.terms.loc[terms],

@@ -21,7 +21,7 @@ from ontotail.taxonomy import FILES, Taxonomy
 
 @dataclass(frozen=True)
 class InferredDonors:
-    """Proteins whose terms may be of any evidence. They are evidence, and never truth."""
+    """Proteins annotated with any evidence code. Their terms are features, and never labels."""
 
     table: Path  # by id: sequence, gene, name, taxon
     direct: sparse.csr_array  # donors x the ontology's terms, as annotated
@@ -64,7 +64,7 @@ class Donors:
         return cache(lambda taxon: np.flatnonzero(self.taxonomy.forbidden(taxon, self.terms.index)))
 
     def holding_out(self, rows: np.ndarray) -> tuple[Donors, Inputs]:
-        """The other donors, and these `rows` as queries to them."""
+        """Remove `rows` from the donors. Returns the remaining donors, and `rows` to score."""
         rest = np.setdiff1d(np.arange(len(self)), rows)
         inputs = self.inputs.against(rest)
         others = replace(
@@ -76,7 +76,7 @@ class Donors:
         return others, inputs.subset(rows)
 
     def share(self, weights: sparse.csr_array) -> np.ndarray:
-        """For each row of donors' weights, the share of it that carries each term."""
+        """A weighted vote: the weights of the donors that have the term / all their weights."""
         total = weights.sum(axis=1)[:, None]
         shares = (weights @ self.carried).toarray() / np.where(total > 0, total, 1)
         return np.minimum(shares, 1, dtype=np.float32)

@@ -23,7 +23,7 @@ def no_hits() -> pd.DataFrame:
 class Inputs:
     """An array has one row an instance, and is None unless the method asks for it."""
 
-    rows: np.ndarray  # where each instance lies in the whole that these are a part of
+    rows: np.ndarray  # each instance's row number in the full set that this part was taken from
     # Both by query, best first. `query` is a place in `rows`, and `subject` the number of a donor.
     hits: pd.DataFrame = field(default_factory=no_hits)
     inferred_hits: pd.DataFrame = field(default_factory=no_hits)
@@ -31,7 +31,7 @@ class Inputs:
     vectors: Any = None  # embeddings or encoded features, standardised
     directions: Any = None  # the vectors along their principal axes, with a length of one
     taxa: Any = None  # NCBI taxonomy ids; 0 is unknown
-    itself: Any = None  # the donor that each instance is, and must not learn from; or -1
+    itself: Any = None  # each instance's own row among the donors, which must not vote; or -1
     bags: Any = None  # patients' codes, as in `Shard`; these are scored whole, never in parts
 
     def __len__(self) -> int:
@@ -86,9 +86,11 @@ def hit_matrix(
     return sparse.csr_array((values, (hits["query"], hits["subject"])), shape=shape)
 
 
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+
+
 def directions(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """Unit vectors. In float64, so that rounding does not depend on how many rows there are."""
     parts = np.array_split(vectors, len(vectors) // 4096 + 1)
-    projected = np.vstack([part @ axes.astype(float) for part in parts])
-    length = np.linalg.norm(projected, axis=1, keepdims=True).clip(min=1e-12)
-    return (projected / length).astype(np.float32)
+    return unit_length(np.vstack([part @ axes.astype(float) for part in parts])).astype(np.float32)

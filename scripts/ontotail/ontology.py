@@ -16,6 +16,7 @@ from ontotail.errors import InputError, OntotailError
 from ontotail.limits import ANCESTORS, DEPTH
 
 _ROWS_AT_ONCE = 1000
+_STEM = 6  # letters, so that "mitochondrial" and "mitochondrion" are one word
 _SCORES_AT_ONCE = 128  # rows of them, which stay in the CPU's cache
 
 
@@ -33,6 +34,12 @@ def incidence(
     inside = (i >= 0) & (j >= 0)
     ones = np.ones(inside.sum(), dtype=bool)
     return sparse.csr_array((ones, (i[inside], j[inside])), shape=(len(rows), len(columns)))
+
+
+def words_of(terms: pd.DataFrame) -> sparse.csr_array:
+    """Terms x the words in their names."""
+    words = terms["name"].str.lower().str.findall(r"\w+").explode().fillna("").str[:_STEM]
+    return incidence(words.index.to_series(), words, terms.index, pd.Index(words.unique()))
 
 
 def _in_rounds(targets: np.ndarray, sources: np.ndarray, turn: np.ndarray) -> list[np.ndarray]:
@@ -113,6 +120,10 @@ class Dag:
     def capped_by_ancestors(self, scores: np.ndarray) -> np.ndarray:
         """`scores` (instances x labels), where each label takes the lowest at or above it."""
         return _passed_on(np.minimum, self._rounds[1], scores)
+
+    def consistent(self, scores: np.ndarray) -> np.ndarray:
+        """The mean of the raised and the capped scores. Each keeps a child under its parents."""
+        return (self.raised_to_descendants(scores) + self.capped_by_ancestors(scores)) / 2
 
     @cached_property
     def _rounds(self) -> tuple[list[np.ndarray], list[np.ndarray]]:

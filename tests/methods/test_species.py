@@ -33,12 +33,14 @@ def donors(tmp_path):
     only_in = pd.DataFrame({"term": ["nucleus"], "relation": "only_in", "clades": str(EUKARYOTA)})
     Taxonomy(nodes, only_in).save(tmp_path)
     terms = pd.DataFrame({"namespace": ["F"] * 5 + ["C"] * 3}, FUNCTIONS + PLACES)
+    terms["name"] = terms.index
     parents = ["function", "GO:0005488", "function", "function", "place", "place"]
     edges = pd.DataFrame({"child": FUNCTIONS[1:] + PLACES[1:], "parent": parents})
     rng = np.random.default_rng(0)
     taxa = np.resize([COLI, FLY, MOUSE, YEAST], SIZE)
     directions = rng.normal(size=(SIZE, 4)).astype("f")
-    inputs = Inputs(np.arange(SIZE), directions=directions, taxa=taxa)
+    sequences = np.full(SIZE, "MKV" * 20, object)
+    inputs = Inputs(np.arange(SIZE), sequences=sequences, directions=directions, taxa=taxa)
     found = Donors(pd.DataFrame({"taxon": taxa}), terms, edges, 8, None, inputs, tmp_path)
     return replace(found, carried=found.dag.propagate(rng.random((SIZE, 8)) < 0.3))
 

@@ -64,6 +64,10 @@ class Predictor:
         """A method with members defines this in place of `score`. It is given their scores."""
         raise NotImplementedError
 
+    def needs_vectors(self, inputs: Inputs) -> np.ndarray:
+        """Given their hits, which instances' vectors `score` reads. The rest need no embedding."""
+        return np.ones(len(inputs), bool)
+
     @property
     def width(self) -> int:
         return len(self.donors.terms)

@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Scored:
-    """Some instances, with their scores from a floor up."""
+    """Some instances, with only those of their scores that reach a minimum."""
 
     instances: pd.DataFrame  # as in `Block`; the index is named for the first column of the calls
     hits: pd.DataFrame  # as in `Inputs`
@@ -48,7 +48,7 @@ def passing(scores: sparse.csr_array, terms: Terms, selection: Selection) -> np.
 
 
 def outranked(scores: sparse.csr_array, terms: Terms, default: Selection) -> sparse.csr_array:
-    """Marks the terms above each default call. At the same score, these are right more often."""
+    """Marks the ancestors of default calls. At the same score, these are right more often."""
     called = passing(scores, terms, default) & terms.informative[scores.indices]
     return only(scores, called) @ terms.strict_ancestors
 

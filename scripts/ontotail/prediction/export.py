@@ -17,7 +17,7 @@ def all_as_donors(trained: Dataset, everyone: Dataset) -> Donors:
     scaled as in `trained`.
     """
     everyone, first = everyone.training_on(*HELD_OUT), trained.donors
-    terms = first.terms.index.append(everyone.training_terms.difference(first.terms.index))
+    terms = first.terms.index.append(everyone.donor_terms.difference(first.terms.index))
     donors = everyone.donors_of(everyone.training_rows, terms, first.vocabulary)
     if everyone.folder == trained.folder or not {"vectors", "directions"} & {*trained.kinds}:
         return donors

@@ -1,4 +1,4 @@
-"""Models of formats 1 and 2, rewritten as format 3. No other module knows the earlier formats."""
+"""Models of earlier formats, rewritten as the current one. No other module knows them."""
 
 import shutil
 from pathlib import Path
@@ -8,8 +8,9 @@ import pandas as pd
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
+from ontotail.checksums import files_in
 from ontotail.donors import Donors
-from ontotail.formats.files import read_npz, write_json
+from ontotail.formats.files import read_json, read_npz, write_json
 from ontotail.inputs import Inputs
 from ontotail.methods.predictor import Predictor
 from ontotail.prediction.manifest import FORMAT, Manifest
@@ -20,6 +21,26 @@ _COPIED = {"embedding.npz": "scaling.npz"} | {n: n for n in ("encoding.json", "h
 
 def migrate(old: Path, manifest: Manifest, new: Path) -> Manifest:
     """Write the model in `old` into the empty folder `new`, and return its manifest."""
+    if manifest["format"] < 3:
+        manifest = _from_format_1_or_2(old, manifest, new)
+    else:
+        _from_format_3(old, new)
+    added = {"fast": False, "default_precision": 0, "least_scores": {}}
+    return added | manifest | {"format": FORMAT}
+
+
+def _from_format_3(old: Path, new: Path) -> None:
+    """Its cross-species ensemble embedded every protein, however close its hits were."""
+    for source in files_in(old):
+        target = new / source.relative_to(old)
+        target.parent.mkdir(exist_ok=True, parents=True)
+        if source.name == "cross_species.json":
+            write_json(target, read_json(source) | {"settings": {"embed_below_identity": 2}})
+        else:
+            target.symlink_to(source.absolute())
+
+
+def _from_format_1_or_2(old: Path, manifest: Manifest, new: Path) -> Manifest:
     donors, files = _donors(old, manifest), manifest["files"]
     donors.save(new, ("hits", "directions"))
     for name in _COPIED.keys() & files:
@@ -49,7 +70,7 @@ def migrate(old: Path, manifest: Manifest, new: Path) -> Manifest:
     added = {"embeddings": None, "residues": None, "identical_donor_score": 0}
     if "search" in manifest:
         manifest["search"]["cap"] = None
-    return added | manifest | {"format": FORMAT}
+    return added | manifest
 
 
 def _donors(old: Path, manifest: Manifest) -> Donors:

@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.donors import Donors
+from ontotail.inputs import Inputs
 from ontotail.methods.predictor import Predictor, load_predictor
 from ontotail.methods.registry import BY_TASK
 from ontotail.prediction.calls import Caller, Scored, from_floor
@@ -57,7 +58,11 @@ class Model:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return encoder_class(self.manifest["task"])(self.folder, self.manifest, self.donors)
+        def needs_vectors(inputs: Inputs) -> np.ndarray:
+            return self.predictor.needs_vectors(inputs)  # loaded only once the input is checked
+
+        kind = encoder_class(self.manifest["task"])
+        return kind(self.folder, self.manifest, self.donors, needs_vectors)
 
     @cached_property
     def predictor(self) -> Predictor:

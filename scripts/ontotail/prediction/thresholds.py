@@ -78,11 +78,13 @@ def select(
     if min_score is not None:
         thresholds = dict.fromkeys(curves, min_score)
     elif wanted is None:
-        pooled, least = table.groupby("threshold").sum(), manifest.get("default_precision", 0)
+        pooled, least = table.groupby("threshold").sum(), manifest["default_precision"]
         thresholds = {
             name: _default(curve if curve["annotated"].iloc[0] >= _FEWEST else pooled, least)
             for name, curve in curves.items()
         }
+        for name in thresholds.keys() & manifest["least_scores"]:
+            thresholds[name] = max(thresholds[name], manifest["least_scores"][name])
     else:
         thresholds = {name: _lowest(_precision(x, kind) >= wanted) for name, x in curves.items()}
     if precision is not None and np.isinf([*thresholds.values()]).all():

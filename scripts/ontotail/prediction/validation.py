@@ -26,6 +26,8 @@ _GRID = np.arange(1, 100) / 100
 _MOST_CELLS = 60_000_000
 _AT_ONCE = 256
 _PROTEINS_PRECISION = 0.5  # by default, a protein's calls are right more often than not
+# Places largely exclude each other, so by default each one that is called is likelier than not.
+_LEAST_SCORES = {"cellular_component": 0.5}
 _PRIOR_CALLS = 2  # pseudocounts in each band of scores, with a precision of half the band's score
 
 
@@ -63,6 +65,7 @@ def validation(dataset: Dataset, stored: AnyScores) -> tuple[Manifest, pd.DataFr
     curves = curves[curves["namespace"].isin(every["namespace"][: len(ids)])]
     described: Manifest = {"validation": summary, "thresholds": curves.to_dict("records")}
     described["default_precision"] = _PROTEINS_PRECISION if "hits" in dataset.kinds else 0
+    described["least_scores"] = _LEAST_SCORES if "hits" in dataset.kinds else {}
     described["precision"] = judged.precision_by_band(select(described))
     truth = truth[:, : len(ids)]
     of_terms = {

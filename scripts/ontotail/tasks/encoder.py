@@ -2,8 +2,9 @@
 
 import importlib
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -47,6 +48,7 @@ class Encoder:
     folder: Path  # the model's
     manifest: Mapping[str, Any]
     donors: Donors
+    needs_vectors: Callable[[Inputs], np.ndarray]  # that of the model's predictor
 
     def blocks(self, source: Any, options: Options, summary: Summary) -> Iterator[Block]:
         """Some instances at a time. What is skipped, or assumed, is counted in `summary`."""
@@ -61,11 +63,14 @@ class Encoder:
         """The donors as a saved model holds them. `needed` is its predictors' `DONOR_DATA`."""
         return donors
 
+    @cached_property
+    def scaling(self) -> dict[str, np.ndarray]:
+        return read_npz(self.folder / "scaling.npz")
+
     def standardised(self, vectors: np.ndarray) -> dict[str, Any]:
         """The `vectors` and `directions` of `Inputs`, scaled as the training set's were."""
-        scaling = read_npz(self.folder / "scaling.npz")
-        vectors = (vectors - scaling["mean"]) / scaling["spread"]
-        return {"vectors": vectors, "directions": directions(vectors, scaling["axes"])}
+        vectors = (vectors - self.scaling["mean"]) / self.scaling["spread"]
+        return {"vectors": vectors, "directions": directions(vectors, self.scaling["axes"])}
 
 
 def encoder_class(task: str) -> type[Encoder]:

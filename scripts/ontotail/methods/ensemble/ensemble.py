@@ -96,11 +96,9 @@ class Ensemble(Predictor):
         self, stacked: np.ndarray, members: Mapping[str, np.ndarray], blend: np.ndarray
     ) -> np.ndarray:
         """`blend` holds the weights of the inputs, for all instances or for each."""
-        x, dag = self._blend_inputs(stacked, members), self.donors.dag
+        x = self._blend_inputs(stacked, members)
         weights = np.broadcast_to(blend.astype(np.float32), (x.shape[1], len(x)))
-        raw = expit(np.einsum("ipt,pi->pt", x, weights))
-        # Each of these keeps a child at or under its parents, and so does their mean.
-        return (dag.raised_to_descendants(raw) + dag.capped_by_ancestors(raw)) / 2
+        return self.donors.dag.consistent(expit(np.einsum("ipt,pi->pt", x, weights)))
 
 
 def fit_blend(sample: Sample) -> np.ndarray:

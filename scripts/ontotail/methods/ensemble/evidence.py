@@ -1,4 +1,4 @@
-"""What the donors say about each pair of protein and term: the stacker's features."""
+"""The stacker's features for each pair of protein and term, computed from the donors."""
 
 import numpy as np
 from scipy import sparse

@@ -94,7 +94,7 @@ def sample_pairs(
     instances: np.ndarray,
     rng: np.random.Generator,
 ) -> Sample:
-    """Positives and the likelier negatives, weighted so that probabilities stay true.
+    """Positives and a sample of negatives, each weighted by 1 / its chance of being drawn.
 
     Common terms are thinned, which needs no weight: both stages know a term's frequency.
     """

@@ -28,7 +28,7 @@ class Examples(Protocol):
     def batches(self, rows: np.ndarray, size: int, device: torch.device) -> Iterator[Batch]: ...
 
     def content(self) -> Iterator[bytes]:
-        """Changes with the examples."""
+        """Bytes that identify the examples, which a checkpoint must match."""
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ def adam(network: Network, settings: Mapping[str, Any]) -> torch.optim.Adam:
 
 
 def _best_epoch(history: list[dict[str, float]]) -> int:
-    """The last of the best, since all are equal where nothing is held out."""
+    """That of the lowest validation loss. Ties go to the last, as in a refit, which has no loss."""
     return int(min(history[::-1], key=lambda epoch: epoch["valid_loss"])["epoch"]) if history else 0
 
 

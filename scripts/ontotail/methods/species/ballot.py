@@ -10,8 +10,8 @@ from ontotail.tasks.protein.hits import SIGNIFICANT
 
 def hit_weights(hits: pd.DataFrame) -> np.ndarray:
     """Bit score x identity. A hit that may be chance counts only where there is no other."""
-    weights = hits["bitscore"] * hits["identity"]
-    return np.asarray(weights * np.where(hits["evalue"] <= SIGNIFICANT, 1, 0.05), np.float32)
+    bits, identity, evalue = (hits[name].to_numpy() for name in ("bitscore", "identity", "evalue"))
+    return np.asarray(bits * identity * np.where(evalue <= SIGNIFICANT, 1, 0.05), np.float32)
 
 
 class Ballot:
@@ -23,7 +23,7 @@ class Ballot:
         """`carried` has a row for each pair: how far each of the donor's terms is trusted."""
         self._aspect, self._shape = organisms.aspect, (size, carried.shape[1])
         self._queries, self._carried = queries, carried.astype(np.float32)
-        self._annotated = self._carried @ organisms.telling.astype(np.float32) > 0
+        self._annotated = self._carried @ organisms.informative.astype(np.float32) > 0
 
     def shares(self, weights: np.ndarray) -> np.ndarray:
         """Queries x terms: the share of the weight that carries each term."""
@@ -33,8 +33,8 @@ class Ballot:
         return np.asarray(shares.toarray())
 
     def restrict(self, rows: np.ndarray, terms: np.ndarray, places: np.ndarray) -> None:
-        """From now on, answer for these candidates. `places` is queries x terms: theirs, or -1."""
-        self._cells = rows, self._aspect[terms]
+        """Restrict later results to the candidates. `places` (queries x terms) numbers them."""
+        self._cells, self._terms = (rows, self._aspect[terms]), terms
         voters = np.arange(len(self._queries)).repeat(np.diff(self._carried.indptr))
         place = places[self._queries[voters], self._carried.indices]
         self._voters, self._places = voters[place >= 0], place[place >= 0]
@@ -50,6 +50,14 @@ class Ballot:
 
     def share(self, weights: np.ndarray) -> np.ndarray:
         return np.sqrt(self.total(weights) / (self.turnout(weights) + 1e-30))
+
+    def mean_of_rows(self, weights: np.ndarray, rows: np.ndarray, table: np.ndarray) -> np.ndarray:
+        """The voters' mean of table[row, term], where each voter has one of the `rows`."""
+        totals = np.zeros((self._shape[0], len(table), self._annotated.shape[1]), np.float32)
+        np.add.at(totals, (self._queries, rows), self._annotated * weights[:, None])
+        shares = totals / (totals.sum(axis=1, keepdims=True) + np.float32(1e-30))
+        queries, aspects = self._cells
+        return np.asarray(np.einsum("pr,rp->p", shares[queries, :, aspects], table[:, self._terms]))
 
     def best(self, values: np.ndarray) -> np.ndarray:
         """The highest among the donors that carry the term."""

@@ -4,23 +4,22 @@ Five sources speak: alignment hits, inferred donors, neighbours in embedding spa
 similar profile of terms, and the clade's term frequencies with the regression on the sequence.
 """
 
-from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ontotail.inputs import Inputs
+from ontotail.inputs import Inputs, hit_matrix
 from ontotail.methods.species.ballot import Ballot, hit_weights
+from ontotail.methods.species.context import Context
+from ontotail.methods.species.frequencies import Frequencies
 from ontotail.methods.species.organisms import Organisms
 
 _HITS, _NEIGHBOURS, _PROFILES = 60, 40, 30  # donors of each kind, for a protein
 _CANDIDATES = 750  # the most terms that are scored for a protein
 _LEAST_RARITY = 2.3  # -log frequency; a commoner term links nearly all donors, and says little
-_STUDIED = 300  # annotated aspects of proteins, from which an organism has a style of its own
 _LEAST_SUPPORT = 0.004
-_CLADE_SHARPNESS = {"near": 14, "wide": 5}  # an organism weighs exp(this x its relatedness)
 
 
 class Candidates(NamedTuple):
@@ -37,64 +36,30 @@ class Evidence:
 
     def __init__(self, organisms: Organisms, kept: np.ndarray) -> None:
         self._organisms, self._kept = organisms, kept
-        self._counts = organisms.counts(kept)
-        self._carriers = self._counts[0].sum(axis=0)
-        self._carrier_organisms = (self._counts[0] > 0).sum(axis=0)
-        # A well-studied organism has one style of annotation, so its proteins weigh less each.
-        self._balance = self._counts[1].sum(axis=1).clip(min=100) ** -0.5
-        self._priors = cache(self._clade_priors)
-        self._rarity = np.log((kept.sum() + 1) / (self._carriers + 0.5), dtype=np.float32)
+        self._frequencies = Frequencies(organisms, kept)
+        carriers = self._frequencies.carriers
+        self._context = Context(organisms, carriers)
+        self._rarity = np.log((kept.sum() + 1) / (carriers + 0.5), dtype=np.float32)
         profiles = organisms.carried * self._rarity
         length = np.sqrt(profiles.power(2).sum(axis=1)) + 1e-6
         self._profiles = (profiles * (kept / length)[:, None]).tocsc()
 
-    @cached_property
-    def _trust(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each organism's row in a table, and the table: min(1, (2 g + 0.01) / f) for each term.
-
-        f is the term's frequency in that organism, and g in its relatives. One screen can put half
-        of an organism's proteins in the cell wall, which then says little of their homologues.
-        """
-        organisms, (carriers, proteins) = self._organisms, self._counts
-        studied = np.flatnonzero(proteins.sum(axis=1) >= _STUDIED)
-        table = np.ones((len(studied) + 1, carriers.shape[1]), np.float32)
-        for row, organism in zip(table, studied, strict=False):
-            own = np.arange(len(proteins)) == organism
-            related = organisms.relatedness(organisms.taxa[organism])
-            relatives = np.exp(_CLADE_SHARPNESS["near"] * related) * self._balance * ~own
-            if relatives @ proteins.sum(axis=1):
-                f, g = (organisms.frequency(self._counts, each) for each in (own, relatives))
-                row[:] = np.minimum((2 * g + 0.01) / (f + 1e-9), 1)
-        return pd.Index(studied).get_indexer(np.arange(len(proteins))), table
-
-    def _trusted(self, voters: np.ndarray, related: np.ndarray) -> sparse.csr_array:
-        """These donors' terms, each with its `_trust`; within one organism, that is 1."""
-        (rows, table), carried = self._trust, self._organisms.carried[voters].astype(np.float32)
-        rows = np.where(related == 1, -1, rows[self._organisms.of_donor[voters]])
-        carried.data = table[rows.repeat(np.diff(carried.indptr)), carried.indices]
-        return carried
-
-    def _clade_priors(self, taxon: int) -> np.ndarray:
-        """Term frequencies in a near and a wide clade, in all organisms, and as the baseline's."""
-        related = self._organisms.relatedness(taxon)
-        weights = [np.exp(k * related) * self._balance for k in (*_CLADE_SHARPNESS.values(), 0)]
-        weights.append(self._organisms.clade_of(taxon, self._kept))
-        return np.array([self._organisms.frequency(self._counts, each) for each in weights])
-
     def __call__(self, inputs: Inputs, deviations: np.ndarray, fast: bool) -> Candidates:
         """`deviations` (proteins x terms) are the regression's. `fast` uses no embeddings."""
         organisms, size, donors = self._organisms, len(inputs), self._organisms.donors
+        frequencies = self._frequencies
         taxa, clade = np.unique(inputs.taxa, return_inverse=True)
-        priors = np.array([*map(self._priors, taxa)])
+        priors = np.array([*map(frequencies.priors, taxa)])
         regression = priors[clade, :2].mean(axis=1) + deviations
 
         def ballot(queries: np.ndarray, voters: np.ndarray) -> tuple[Ballot, np.ndarray]:
             related = organisms.related(inputs.taxa, queries, voters)
-            return Ballot(organisms, size, queries, self._trusted(voters, related)), related
+            return Ballot(organisms, size, queries, frequencies.trusted(voters, related)), related
 
         hits = inputs.hits.groupby("query").head(_HITS)
-        aligned, related = ballot(hits["query"].to_numpy(), hits["subject"].to_numpy())
-        vote = aligned.shares(hit_weights(hits))
+        subjects, weights = hits["subject"].to_numpy(), hit_weights(hits)
+        aligned, related = ballot(hits["query"].to_numpy(), subjects)
+        vote = aligned.shares(weights)
         support, ballots = np.maximum(np.sqrt(vote) / 2, regression), [aligned]
         expected = vote + regression.clip(min=0) / 2
 
@@ -114,9 +79,10 @@ class Evidence:
 
         # Donors whose terms look like the expected ones share their rare terms too.
         telling = (expected > 0.1) & (self._rarity > _LEAST_RARITY)
-        expected = sparse.csr_array(np.where(telling, expected * self._rarity, 0))
-        expected = expected / (np.sqrt(expected.power(2).sum(axis=1))[:, None] + 1e-6)
-        alike = (expected.tocsr() @ self._profiles.T).toarray()
+        cells = _cells(telling)
+        profile = sparse.csr_array((expected[cells] * self._rarity[cells[1]], cells), telling.shape)
+        profile = profile / (np.sqrt(profile.power(2).sum(axis=1))[:, None] + 1e-6)
+        alike = (profile.tocsr() @ self._profiles.T).toarray()
         queries, voters, likeness = self._nearest(inputs, alike, _PROFILES)
         ballots.append(profiles := ballot(queries, voters)[0])
         np.maximum(support, profiles.shares(likeness**4), out=support)
@@ -131,19 +97,23 @@ class Evidence:
 
         near, wide, overall, plain = priors[clade[rows], :, terms].T
         aspect, length = organisms.aspect[terms], np.array([*map(len, inputs.sequences)])
-        proteins = self._counts[1].sum(axis=1)
-        closest = [
-            organisms.relatedness(taxon)[proteins >= _STUDIED].max(initial=0) for taxon in taxa
-        ]
-        depth = organisms.sizes[hits["subject"]].sum(axis=1).clip(min=1)
+        closest = [organisms.relatedness(one)[frequencies.studied].max(initial=0) for one in taxa]
+        lengths = length[hits["query"]], organisms.lengths[subjects]
+        overlap = np.minimum(*lengths) / np.maximum(*lengths)
+        usual = aligned.mean_of_rows(weights, frequencies.group[subjects], frequencies.by_group)
+        related_identity = hits["identity"].to_numpy() * (0.3 + related)
+        depth = organisms.sizes[subjects].sum(axis=1).clip(min=1)
         features = {
             **_of_hits("hit", aligned, hits, length),
-            "related_vote": aligned.share(hit_weights(hits) * np.exp(5 * related)),
-            "focused_vote": aligned.share(hit_weights(hits) / depth),
-            "related_identity": aligned.best(hits["identity"].to_numpy() * (0.3 + related)),
-            "best_related_identity": aligned.best_of_all(
-                hits["identity"].to_numpy() * (0.3 + related)
-            ),
+            "related_vote": aligned.share(weights * np.exp(5 * related)),
+            "focused_vote": aligned.share(weights / depth),
+            "whole_length_vote": aligned.share(weights * overlap**4),
+            "related_identity": aligned.best(related_identity),
+            "best_related_identity": aligned.best_of_all(related_identity),
+            # A vote says less where the voters' own organisms have the term anyway.
+            "usual_vote": np.sqrt(usual),
+            "log_usual_vote": _log(usual),
+            **self._context(rows, terms, expected, hit_matrix(hits, weights, (size, len(donors)))),
             "profile_vote": profiles.share(likeness**4),
             "profile_likeness": profiles.best(likeness),
             "best_profile_likeness": profiles.best_of_all(likeness),
@@ -155,8 +125,8 @@ class Evidence:
             "prior": _log(overall),
             "regression": np.sqrt(regression[rows, terms].clip(0, 1)),
             "deviation": np.arcsinh(deviations[rows, terms] / np.sqrt(overall + 0.002) * 4),
-            "carriers": np.log1p(self._carriers[terms]),
-            "carrier_organisms": np.log1p(self._carrier_organisms[terms]),
+            "carriers": np.log1p(frequencies.carriers[terms]),
+            "carrier_organisms": np.log1p(frequencies.carrier_organisms[terms]),
             "depth": donors.dag.depth[terms],
             "length": np.log(length)[rows],
             "closest_studied_organism": np.array(closest)[clade[rows]],
@@ -165,10 +135,10 @@ class Evidence:
         if donors.inferred:
             features |= _of_hits("inferred", inferred, found, length)
         if not fast:
-            weights = np.exp(8 * cosine)
+            close = np.exp(8 * cosine)
             features |= {
-                "neighbour_vote": neighbours.share(weights),
-                "related_neighbour_vote": neighbours.share(weights * np.exp(5 * neighbour_related)),
+                "neighbour_vote": neighbours.share(close),
+                "related_neighbour_vote": neighbours.share(close * np.exp(5 * neighbour_related)),
                 "neighbour_cosine": neighbours.best(cosine),
                 "best_neighbour_cosine": neighbours.best_of_all(cosine),
             }
@@ -179,11 +149,15 @@ class Evidence:
         self, inputs: Inputs, similarity: np.ndarray, count: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """From queries x donors: each pair's query, donor and similarity."""
-        similarity, count = inputs.hide_itself(similarity * self._kept), min(count, len(self._kept))
-        nearest = np.argpartition(similarity, -count, axis=1)[:, -count:]
-        queries = np.arange(len(inputs)).repeat(count)
-        values = similarity[queries, nearest.ravel()]
-        return queries[values > 0], nearest.ravel()[values > 0], values[values > 0]
+        similarity = inputs.hide_itself(similarity * self._kept)
+        # The best of each slice of donors gives a floor, under which nothing need be sorted.
+        starts = np.unique(np.linspace(0, len(self._kept), 8 * count, endpoint=False, dtype=int))
+        peaks = np.sort(np.maximum.reduceat(similarity, starts, axis=1), axis=1)
+        queries, voters = _cells(similarity >= peaks[:, -count:][:, :1].clip(min=1e-30))
+        values = similarity[queries, voters]
+        order = np.lexsort((-values, queries))
+        best = order[np.arange(len(order)) - np.searchsorted(queries, queries) < count]
+        return queries[best], voters[best], values[best]
 
 
 def _of_hits(
@@ -214,8 +188,12 @@ def _best_supported(support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for floor, row in zip(floors, support, strict=True):
         if len(values := row[row > _LEAST_SUPPORT]) > _CANDIDATES:
             floor[0] = np.partition(values, -_CANDIDATES)[-_CANDIDATES]
-    rows, terms = np.nonzero(support >= floors)
-    return rows, terms
+    return _cells(support >= floors)
+
+
+def _cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`mask.nonzero()`, several times faster."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
 
 
 def _log(frequency: np.ndarray) -> np.ndarray:

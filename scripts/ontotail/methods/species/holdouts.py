@@ -1,4 +1,4 @@
-"""Rehearsing the user's job: which donors are hidden while the stacker's examples are gathered.
+"""Which donors are hidden while the stacker's examples are made, to mimic an unseen organism.
 
 A new proteome may be of a well-studied species, of its sister, or of a kingdom that no donor is
 from. So there are examples at each of those distances.

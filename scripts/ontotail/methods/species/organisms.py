@@ -1,12 +1,13 @@
 """The donors' organisms: how closely each is related to a query's, and their terms."""
 
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ontotail.donors import Donors
+from ontotail.ontology import words_of
 
 # Nearly any protein binds another, so these alone say nothing of what it does.
 _NO_FUNCTION = ("GO:0005488", "GO:0005515")  # binding, protein binding
@@ -20,9 +21,9 @@ class Organisms:
     def __init__(self, donors: Donors) -> None:
         self.donors = donors
         self.aspect, self.aspects = pd.factorize(donors.terms["namespace"], sort=True)  # by term
-        telling = (donors.dag.depth > 0) & ~donors.terms.index.isin(_NO_FUNCTION)
-        self.telling = (self.aspect[:, None] == range(len(self.aspects))) & telling[:, None]
-        self.sizes = donors.carried @ self.telling.astype(np.float32)  # donors x aspects: terms
+        informative = (donors.dag.depth > 0) & ~donors.terms.index.isin(_NO_FUNCTION)
+        self.informative = (self.aspect[:, None] == range(len(self.aspects))) & informative[:, None]
+        self.sizes = donors.carried @ self.informative.astype(np.float32)  # donors x aspects: terms
         self.annotated = self.sizes > 0
         self.carried = self.where_known(donors.carried)
 
@@ -35,9 +36,19 @@ class Organisms:
             row[: len(lineage)] = lineage
         self.relatedness = cache(self._relatedness)
 
+    @cached_property
+    def words(self) -> sparse.csr_array:
+        return words_of(self.donors.terms)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Of the donors. A saved model has their sequences in its table, not in its inputs."""
+        donors = self.donors
+        return np.array([*map(len, donors.instances.get("sequence", donors.inputs.sequences))])
+
     def where_known(self, carried: sparse.csr_array) -> sparse.csr_array:
-        """Proteins x terms, without the aspects in which a protein has no telling term."""
-        annotated, known = carried @ self.telling, carried.copy()
+        """Proteins x terms, without the aspects in which a protein has no informative term."""
+        annotated, known = carried @ self.informative, carried.copy()
         rows = np.arange(known.shape[0]).repeat(np.diff(known.indptr))
         known.data = annotated[rows, self.aspect[known.indices]]
         known.eliminate_zeros()
@@ -76,6 +87,6 @@ class Organisms:
     def frequency(
         self, counts: tuple[sparse.csr_array, np.ndarray], weights: np.ndarray
     ) -> np.ndarray:
-        """Each term's, where a protein has the weight of its organism."""
+        """Each term's frequency, with each protein weighted by its organism's weight."""
         carriers, proteins = (weights.astype(np.float32) @ values for values in counts)
         return np.asarray(carriers / proteins.clip(min=1e-30)[self.aspect])

@@ -7,12 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from ontotail.inputs import Inputs
+from ontotail.inputs import Inputs, unit_length
 from ontotail.methods.tuning import Tuned
-
-
-def unit_length(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
 
 
 class Neighbours(Tuned):

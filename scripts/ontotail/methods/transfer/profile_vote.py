@@ -7,22 +7,12 @@ commoner terms, which are easier to predict, and the words in those terms' names
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
 from ontotail.donors import Donors
 from ontotail.inputs import Inputs
 from ontotail.methods.predictor import Predictor
 from ontotail.methods.transfer.kernel import DonorLabels, Kernel
-from ontotail.ontology import incidence
-
-_STEM = 6  # letters, so that "mitochondrial" and "mitochondrion" are one word
-
-
-def words_of(terms: pd.DataFrame) -> sparse.csr_array:
-    """Terms x the words in their names."""
-    words = terms["name"].str.lower().str.findall(r"\w+").explode().fillna("").str[:_STEM]
-    return incidence(words.index.to_series(), words, terms.index, pd.Index(words.unique()))
+from ontotail.ontology import words_of
 
 
 class ProfileSimilarity:

@@ -18,7 +18,6 @@ from ontotail.donors import Donors
 from ontotail.errors import InputError, OntotailError
 from ontotail.formats import fasta
 from ontotail.formats.embeddings import read_embeddings
-from ontotail.formats.files import read_npz
 from ontotail.inputs import Inputs, no_hits
 from ontotail.tasks.encoder import Block, Encoder, Options
 from ontotail.tasks.protein.aligner import Aligner
@@ -133,12 +132,16 @@ class ProteinEncoder(Encoder):
             rows = np.flatnonzero(proteins.index.isin(stored))
             summary.add("proteins", "dropped", len(proteins) - len(rows), "has no embedding")
             proteins, inputs = proteins.iloc[rows], inputs.subset(rows)
-            vectors = (stored[name] for name in proteins.index)
-        elif self.manifest["embeddings"] and not (options.fast and self.manifest.get("fast")):
-            vectors = self._embedded(proteins["sequence"], options)
+            vectors, wanted = (stored[name] for name in proteins.index), np.ones(len(rows), bool)
+        elif self.manifest["embeddings"] and not (options.fast and self.manifest["fast"]):
+            wanted = self.needs_vectors(inputs)
+            vectors = self._embedded(proteins["sequence"][wanted], options)
         for part in inputs.parts(_EMBEDDED_AT_ONCE):
             if vectors:
-                part = replace(part, **self.standardised(np.array([*islice(vectors, len(part))])))
+                filled = np.tile(self.scaling["mean"], (len(part), 1))
+                for row, vector in zip(np.flatnonzero(wanted[part.rows]), vectors, strict=False):
+                    filled[row] = vector
+                part = replace(part, **self.standardised(filled))
             yield Block(proteins.iloc[part.rows], part)
 
     def _report_taxa(self, stated: np.ndarray, used: np.ndarray, summary: Summary) -> None:
@@ -194,10 +197,7 @@ class ProteinEncoder(Encoder):
             raise OntotailError("this model makes its own inputs; leave out the embeddings")
 
     def _own_vectors(self, path: Path, ids: pd.Index) -> dict[str, np.ndarray]:
-        stored, width = (
-            read_embeddings(path, ids),
-            len(read_npz(self.folder / "scaling.npz")["mean"]),
-        )
+        stored, width = read_embeddings(path, ids), len(self.scaling["mean"])
         if len(ids) and len(next(iter(stored.values()), ())) != width:
             raise InputError(path, f"has no vector of {width} numbers for {ids[0]}")
         return stored

@@ -70,7 +70,7 @@ class HitStore:
         return Known(queries, subjects, hits[(hits["query"] >= 0) & (hits["subject"] >= 0)])
 
     def add(self, hits: pd.DataFrame) -> None:
-        """`hits` are all those of the wanted search."""
+        """Store the complete hits of this search."""
         name = _short_hash(b" against ".join(side.tobytes() for side in self._wanted.values()))
         write_parquet(self._folder / f"{name}.parquet", hits)
         write_npz(self._folder / f"{name}.npz", **self._wanted)

@@ -66,7 +66,7 @@ class Distinct:
         write_numbered(path, sequences.iloc[self.first[numbers]], tool, numbers)
 
     def expand(self, hits: pd.DataFrame, side: str) -> pd.DataFrame:
-        """A hit of a sequence on this `side` becomes one of every protein that has it."""
+        """Copy each hit to every protein that shares the sequence, on this `side` of it."""
         proteins = np.arange(len(self.numbers), dtype=np.int32)
         entries = np.ones(len(proteins), bool), (self.numbers, proteins)
         members = sparse.csr_array(entries, (len(self.first), len(proteins)))

@@ -1,4 +1,4 @@
-"""Inferred donors: proteins whose terms, of any evidence, are evidence and never truth."""
+"""Inferred donors: proteins whose terms, of any evidence code, are features and never labels."""
 
 from pathlib import Path
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     model = Model(args.model, threads=1, device=args.options["device"], embeddings=args.embeddings)
-    encoder = ProteinEncoder(model.folder, model.manifest, model.donors)
+    encoder = cast(ProteinEncoder, model.encoder)
     options, summary = replace(model.options, **args.options), Summary()
     proteins = pd.read_parquet(args.sequences)
     searches = [

@@ -16,7 +16,7 @@ from ontotail.tasks.protein.hits import Distinct
 
 
 def search_arguments(parser: argparse.ArgumentParser) -> None:
-    """What says which search this is."""
+    """The arguments that identify a search in the store."""
     paths(parser, "queries", "subjects", "version", "store", "known")
     parser.add_argument("--search", type=json.loads, required=True, help="see aligner_options")
 
