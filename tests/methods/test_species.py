@@ -10,8 +10,9 @@ from sklearn.linear_model import Ridge
 
 from ontotail.donors import Donors
 from ontotail.inputs import Inputs
-from ontotail.methods.species import regression
+from ontotail.methods.species import frequencies, regression
 from ontotail.methods.species.clade_vote import CladeVote
+from ontotail.methods.species.cross_species import CrossSpecies
 from ontotail.methods.species.evidence import Evidence
 from ontotail.methods.species.holdouts import holdouts
 from ontotail.methods.species.organisms import Organisms
@@ -136,3 +137,30 @@ def test_the_clade_of_a_proteome(donors, organisms, identity, clade):
     subjects = np.resize([list(donors.inputs.taxa).index(taxon) for taxon in organisms], 40)
     assert infer_clade(hits_to(subjects, identity, np.arange(40)), donors) == clade
     assert infer_clade(hits_to(subjects[:2], identity, [0, 1]), donors) == 0
+
+
+def test_the_nearest_donors_are_those_of_a_full_sort(donors):
+    kept, rng = np.arange(SIZE) % 7 > 0, np.random.default_rng(1)
+    similarity = rng.normal(size=(6, SIZE)) - np.linspace(0, 4, 6)[:, None]
+    found = Evidence(Organisms(donors), kept)._nearest(Inputs(np.arange(6)), similarity, 9)
+    for row, values in enumerate(similarity * kept):
+        expected = [donor for donor in np.argsort(-values)[:9] if values[donor] > 0]
+        assert list(found[1][found[0] == row]) == expected
+
+
+def test_only_a_protein_without_a_clear_homologue_is_embedded(donors):
+    hits = hits_to([0] * 4, [0.2, 0.5, 0.29, 0.9], [0, 0, 1, 2]).assign(evalue=[0, 0, 0, 0.5])
+    method = CrossSpecies("", donors, {"settings": CrossSpecies.SETTINGS})
+    assert method.needs_vectors(Inputs(np.arange(4), hits)).tolist() == [False, True, True, True]
+
+
+def test_the_usual_vote_is_the_terms_frequency_in_the_voters_organisms(donors, monkeypatch):
+    monkeypatch.setattr(frequencies, "_STUDIED", 1)
+    donors = with_terms(donors, ["kinase"], ["ligase"])
+    organisms, kinase = Organisms(donors), donors.terms.index.get_loc("kinase")
+    evidence = Evidence(organisms, np.ones(SIZE, bool))
+    found = evidence(query(donors, [0, 1], YEAST), np.zeros((1, 8), "f"), fast=True)
+    known = organisms.annotated[:, organisms.aspect[kinase]]
+    has = donors.carried.toarray()[:, kinase]
+    expected = np.mean([has[known & (donors.inputs.taxa == one)].mean() for one in (COLI, FLY)])
+    assert found.features["usual_vote"][found.terms == kinase] ** 2 == pytest.approx([expected])

@@ -23,6 +23,8 @@ from support.simulated import ancestors_by_walking, random_dag, random_truth
 HALF, SIZE = 15, 30
 BINDING = 7  # the place of "protein binding", which lies in the first namespace
 
+NO_LIMITS = {"default_precision": 0, "least_scores": {}}
+
 
 class Toy:
     """Two namespaces, each with one root, and eight donors."""
@@ -59,7 +61,7 @@ class Toy:
     def caller(self, **changes):
         curve = {"threshold": 0.5, "annotated": 1, "calls": 1, "correct": 1, "specific_calls": 1}
         manifest = {"thresholds": [curve | {"specific_correct": 1}], "validation": {}}
-        return Caller(replace(self.donors, **changes), manifest)
+        return Caller(replace(self.donors, **changes), manifest | NO_LIMITS)
 
 
 def hits_of(found, evalue=1e-9):
@@ -110,6 +112,36 @@ def test_an_inferred_donor_is_cited_only_where_no_training_protein_is(tmp_path):
     assert 0 < has_it.sum() < len(table)
     cited = table["donor"] + " " + table["donor_set"] + " " + table["donor_gene"]
     assert list(cited) == list(np.where(has_it, "A training ", "I inferred recA"))
+
+
+@pytest.mark.parametrize(
+    ("identities", "options", "called"),
+    [
+        ([0.9] * 5, {}, True),  # four of the five have the term
+        ([0.9, 0.9, 0.5, 0.5, 0.9], {}, False),  # two of the three close ones
+        ([0.6, 0.3, 0.3, 0.3, 0.3], {}, True),
+        ([0.5] * 5, {}, False),
+        ([0.9] * 5, {"min_score": 0.5}, False),
+        ([0.9] * 5, {"gaf": True}, False),
+    ],
+)
+def test_by_default_close_inferred_donors_that_agree_give_a_call(
+    tmp_path, identities, options, called
+):
+    toy = Toy(0)
+    leaves = np.flatnonzero(toy.terms.informative & (toy.dag.parents.sum(axis=0) == 0))
+    term, forbidden = leaves[:2]
+    pd.DataFrame({"gene": ""}, list("IJKLM")).to_parquet(tmp_path / "inferred.parquet")
+    direct = np.zeros((5, SIZE), bool)
+    direct[:4, [term, forbidden]] = True
+    donors = tmp_path / "inferred.parquet", sparse.csr_array(direct), toy.dag.ancestors
+    caller = toy.caller(inferred=InferredDonors(*donors))
+    selection = select(caller.manifest, **options)
+    scores = from_floor(0.1 * (np.arange(SIZE) != forbidden)[None], caller.floor(selection))
+    hits = hits_of([range(5)]).assign(identity=identities)
+    scored = Scored(proteins("z"), hits_of([[]]), scores, hits)
+    terms = set(caller.calls(scored, selection, caller.evidence(scored))["term"])
+    assert (toy.ids[term] in terms, toy.ids[forbidden] in terms) == (called, False)
 
 
 @pytest.fixture(scope="module")
@@ -169,13 +201,16 @@ def test_the_default_is_the_best_f1_unless_that_is_too_imprecise(validated):
     f1 = {
         t: true[values >= t].sum() / (true.sum() + (values >= t).sum()) for t in curves["threshold"]
     }
-    default = select({"thresholds": curves})
+    default = select(NO_LIMITS | {"thresholds": curves})
     assert f1[default.thresholds["a"]] == pytest.approx(max(f1.values()), 1e-3)
     assert (
         default.precision
         < 0.8
-        <= select({"thresholds": curves, "default_precision": 0.8}).precision
+        <= select(NO_LIMITS | {"thresholds": curves, "default_precision": 0.8}).precision
     )
+
+    raised = select(NO_LIMITS | {"thresholds": curves, "least_scores": {"a": 0.9, "b": 0.01}})
+    assert raised.thresholds == default.thresholds | {"a": 0.9}
 
     wrong = curves.assign(
         specific_correct=curves["specific_correct"] * (curves["namespace"] == "a")
@@ -194,7 +229,7 @@ def test_each_calls_precision_holds_on_new_proteins():
     truth[:, [1, HALF + 1]], scores[:, [1, HALF + 1]] = True, 1
     scored, none = from_floor(scores, 0.01), sparse.csr_array((size, SIZE), dtype=bool)
     judged = Judged(scored[:size], sparse.csr_array(truth[:size]), none, toy.terms)
-    manifest = {"thresholds": judged.curves()}
+    manifest = NO_LIMITS | {"thresholds": judged.curves()}
     caller = Caller(
         toy.donors, manifest | {"precision": judged.precision_by_band(select(manifest))}
     )

@@ -13,9 +13,9 @@ from scipy import sparse
 
 from ontotail.donors import Donors
 from ontotail.inputs import no_hits
-from ontotail.prediction.evidence import Evidence
+from ontotail.prediction.evidence import CLOSE, Evidence
 from ontotail.prediction.terms import Terms, entries, only
-from ontotail.prediction.thresholds import Selection, select
+from ontotail.prediction.thresholds import LOWEST, Selection, select
 
 BANDS = 20  # of the score, in each of which validation measures the precision of calls
 _CERTAIN = 0.95  # the least that an identical donor's term scores, unless the taxon rules it out
@@ -75,7 +75,11 @@ class Caller:
 
     def floor(self, *selections: Selection) -> float:
         """The lowest score that is needed to make these calls."""
-        return min(_CERTAIN, *(selection.threshold for selection in (self.default, *selections)))
+        lowest = LOWEST if any(map(self._uses_consensus, selections)) else _CERTAIN
+        return min(lowest, *(selection.threshold for selection in (self.default, *selections)))
+
+    def _uses_consensus(self, selection: Selection) -> bool:
+        return selection.consensus and self.donors.inferred is not None
 
     def for_proteome(self, blocks: Iterable[Scored]) -> tuple["Caller", Iterator[Scored]]:
         """The caller that suits these proteins, and all the blocks again.
@@ -108,7 +112,10 @@ class Caller:
         other_calls &= bool((self.terms.informative != self.terms.below_root).any())
         if self.distant or other_calls:
             selection = replace(selection, precision=None)
-        return selection.describe()
+        if not self._uses_consensus(selection):
+            return selection.describe()
+        also = f"Terms that inferred donors of {CLOSE:.0%} identity or more agree on are called too"
+        return f"{selection.describe()}. {also}"
 
     def evidence(self, scored: Scored) -> Evidence | None:
         """Only proteins have any."""
@@ -124,6 +131,8 @@ class Caller:
         passed = only(scores, passing(scores, terms, selection))
         if evidence and not selection.by_score:
             passed += only(scores, scores.data >= np.float32(_CERTAIN)) * evidence.certain
+        if evidence and self._uses_consensus(selection):
+            passed += only(scores, scores.data >= np.float32(LOWEST)) * evidence.consensus
         if evidence and (selection.gaf or (self.distant and not selection.by_score)):
             passed = passed * (evidence.donor_counts > 0)
         allowed = terms.below_root if selection.ancestors else terms.informative

@@ -11,6 +11,10 @@ from ontotail.inputs import hit_matrix
 from ontotail.prediction.terms import entries
 from ontotail.tasks.protein.hits import SIGNIFICANT
 
+CLOSE = (
+    0.6  # identity over the longer sequence, from which homologues nearly always share a function
+)
+_AGREEING = 0.8  # of the close hits
 _ALIGNMENT = ["donor", "identity", "coverage", "evalue"]
 
 
@@ -49,6 +53,19 @@ class Evidence:
         own = self._proteins["sequence"].array[close["query"].to_numpy()]
         same = self._donors["sequence"].array[close["subject"].to_numpy()] == own
         return self._count(close[np.asarray(same, bool)]) > 0
+
+    @cached_property
+    def consensus(self) -> sparse.csr_array:
+        """Proteins x terms: those that most of the protein's close inferred donors carry.
+
+        Nobody tests again that a ribosomal protein takes part in translation, so such terms are
+        seldom annotated by experiment, and they score low.
+        """
+        close = self._hits[
+            (self._hits["identity"] >= CLOSE) & (self._hits["donor_set"] == "inferred")
+        ]
+        voters = np.bincount(close["query"], minlength=len(self._proteins)).clip(min=1)
+        return (self._count(close) / voters[:, None]).tocsr() >= _AGREEING - 1e-9
 
     @cached_property
     def hits(self) -> pd.DataFrame:

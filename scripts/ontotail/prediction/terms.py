@@ -21,6 +21,8 @@ _CHEMICAL_CLASSES = (
     *("GO:0097159", "GO:1901363"),  # binding of an organic cyclic or a heterocyclic compound
     *("GO:0036094", "GO:0043167", "GO:0097367"),  # of a small molecule, ion or sugar derivative
 )
+# Each of these joins several places: the cell periphery is the plasma membrane or the cell wall.
+_UNIONS_OF_PLACES = ("GO:0071944", "GO:0031975", "GO:0030312")
 # Cytoplasm, cytosol, nucleus, plasma membrane and membrane: common, but each is a real place.
 _PLACES = ("GO:0005737", "GO:0005829", "GO:0005634", "GO:0005886", "GO:0016020")
 # Self-binding terms. GO's rule 46 forbids transferring them, or their descendants, by homology.
@@ -64,7 +66,9 @@ class Terms:
         least = np.where(self._subset("goslim_generic"), _LEAST_SLIM_BITS, _LEAST_BITS)
         usual = self.table.index.str.startswith("GO:") & (self.information < least)
         general = self._subset("gocheck_do_not_annotate")
-        general |= self._subset("gocheck_do_not_manually_annotate") | self._among(_CHEMICAL_CLASSES)
+        general |= self._subset("gocheck_do_not_manually_annotate") | self._among(
+            _CHEMICAL_CLASSES + _UNIONS_OF_PLACES
+        )
         return self.functions & ~((general | usual) & ~self._among(_PLACES))
 
     @cached_property

@@ -23,6 +23,7 @@ class Selection:
     precision: float | None = None  # of such calls on validation data, where that is known
     gaf: bool = False  # only calls that have a donor, to terms that GO's rules allow
     by_score: bool = False  # the user set the threshold, so nothing else decides
+    consensus: bool = False  # also the terms that close inferred donors agree on, as by default
 
     @property
     def threshold(self) -> float:
@@ -94,7 +95,8 @@ def select(
     chosen = table.reindex(list(thresholds.items())).sum().to_frame().T
     measured = float(_precision(chosen, kind).iloc[0])
     known = None if np.isnan(measured) else measured
-    return Selection(thresholds, ancestors, known, gaf, by_score=min_score is not None)
+    by_score = min_score is not None
+    return Selection(thresholds, ancestors, known, gaf, by_score, not by_score and wanted is None)
 
 
 def _default(curve: pd.DataFrame, least_precision: float) -> float:
