@@ -1,4 +1,4 @@
-"""The inputs and labels of a data set that is too large to hold: its rows, a part to a file."""
+"""A data set that is too large for memory, stored as shards: files with some of its rows each."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def load_counts(path: Path) -> dict[str, Any]:
 
 
 def merged_rows(bags: sparse.csr_array, instances: int, dtype: type = bool) -> sparse.csr_array:
-    """Instances x features: what is in any of an instance's bags, or as numbers how often."""
+    """Instances x features: the sum of each instance's bags. As bool, whether it is in any."""
     starts = bags.indptr[:: bags.shape[0] // max(instances, 1) or 1]
     merged = sparse.csr_array(
         (bags.data.astype(dtype), bags.indices, starts), (instances, bags.shape[1]), copy=True
@@ -67,6 +67,7 @@ class Shards:
         self.eligible = np.array(described["eligible"])
 
     def of(self, rows: np.ndarray) -> np.ndarray:
+        """The number of the shard that each row lies in."""
         return np.searchsorted(self._starts, rows, side="right") - 1
 
     def present(self, rows: np.ndarray, features: int) -> sparse.csr_array:
@@ -77,7 +78,7 @@ class Shards:
         return sparse.vstack([part[:, :features] for part in parts], "csr")
 
     def walk(self, rows: np.ndarray) -> Iterator[tuple[Shard, np.ndarray]]:
-        """Each run of `rows` that lies in one shard, as that shard and the places in it."""
+        """Load the shards of `rows` in turn. Gives each shard, and those rows' positions in it."""
         numbers = self.of(rows)
         for run in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(numbers)) + 1):
             if len(run):

@@ -5,7 +5,7 @@ import pytest
 
 from ontotail.launch.config import resolve
 from ontotail.tasks.disease.cohort import gather, pairs
-from ontotail.tasks.disease.events import deal, read_events, read_shard
+from ontotail.tasks.disease.events import read_events, read_shard, shard_events
 from ontotail.tasks.disease.hierarchy import Hierarchy, read_hierarchies
 from ontotail.tasks.disease.timelines import timelines
 from ontotail.tasks.summary import Summary
@@ -48,7 +48,7 @@ def build(tmp_path, write):
         summary, hierarchy = Summary(), _hierarchy(*hierarchies)
         options = {"date_format": settings["date_format"], "min_match": min_match}
         shard, cut = tmp_path / "0.parquet", tmp_path / "0.npz"
-        survey = deal(rows, index_dates, [shard], options, summary).record()
+        survey = shard_events(rows, index_dates, [shard], options, summary).record()
         timelines(read_shard(shard), settings, summary, survey["last_days"]).save(cut)
         found = gather(tmp_path, [cut], hierarchy, survey, settings, summary)
         table = summary.table()

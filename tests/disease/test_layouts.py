@@ -1,4 +1,4 @@
-"""OMOP, MIMIC-IV and Synthea, in made-up rows under the headers of their own definitions."""
+"""OMOP, MIMIC-IV and Synthea, in made-up rows under their published headers."""
 
 import io
 
@@ -8,8 +8,9 @@ import pytest
 from ontotail.errors import OntotailError
 
 OMOP = {
-    "person": """person_id,gender_concept_id,year_of_birth,month_of_birth,race_concept_id
-1,8532,1950,6,0""",
+    "person": """person_id,gender_concept_id,year_of_birth,month_of_birth,day_of_birth,\
+race_concept_id
+1,8532.0,1950,6,0,0""",
     "observation_period": """person_id,observation_period_start_date,observation_period_end_date
 1,2010-01-01,2016-12-31""",
     "death": "person_id,death_date,cause_source_value\n1,2016-12-31,I10",
@@ -22,7 +23,14 @@ condition_source_value,condition_source_concept_id
 1,0,2016-01-03,free text,0""",
     "procedure_occurrence": """person_id,procedure_concept_id,procedure_date,procedure_source_value
 1,0,2014-02-01,99213
-1,13,2014-02-02,appendix""",
+1,13,2014-02-02,appendix
+1,0,2014-02-03,V7612
+1,0,2016-02-04,G0439""",
+    "observation": """person_id,observation_date,observation_source_value,\
+observation_source_concept_id
+1,2016-04-01,Z87.891,0
+1,2016-04-02,smoker,13""",
+    "measurement": "person_id,measurement_date,measurement_source_value\n1,unknown,25000",
     "drug_exposure": """person_id,drug_concept_id,drug_exposure_start_date,drug_source_value
 1,14,2014-03-01,00002143380
 1,14,2014-03-02,metformin""",
@@ -44,6 +52,9 @@ OMOP_EVENTS = {
     "2016-01-02": "SNOMED:38341003",
     "2014-02-01": "CPT:99213",
     "2014-02-02": "SNOMEDPROC:80146002",
+    "2014-02-03": "ICD9CM:V7612",
+    "2016-02-04": "CPT:G0439",
+    "2016-04-01": "ICD10CM:Z87891",
     "2014-03-01": "NDC:00002143380",
     "2014-03-02": "RXNORM:860975",
 }
@@ -64,7 +75,7 @@ def save(folder, tables, name="{}.csv"):
     return folder
 
 
-@pytest.mark.parametrize("name", ["{}.csv", "cdm/{}.csv.gz", "{}/part-0.parquet"])
+@pytest.mark.parametrize("name", ["{}.csv", "cdm/CDM_{}.csv.bz2", "{}/site=a/part-0.parquet"])
 def test_omop(events, tmp_path, name):
     assert by_date(events(save(tmp_path, OMOP, name))) == OMOP_EVENTS
 
@@ -82,6 +93,12 @@ def test_omop_in_upper_case_and_with_no_concept_table(events, tmp_path):
         events(tmp_path)
 
 
+def test_two_omop_databases_in_one_folder_are_refused(events, tmp_path):
+    save(save(tmp_path, OMOP, "north/{}.csv"), OMOP, "south/{}.csv")
+    with pytest.raises(OntotailError, match=r"north and in .*south, whose ids could collide"):
+        events(tmp_path)
+
+
 def test_mimic_dates_billed_codes_by_the_discharge(events, tmp_path):
     tables = {
         "patients": "subject_id,gender,anchor_age,anchor_year,dod\n1,F,52,2180,",
@@ -93,13 +110,15 @@ def test_mimic_dates_billed_codes_by_the_discharge(events, tmp_path):
         "procedures_icd": "subject_id,hadm_id,seq_num,chartdate,icd_code,icd_version\n"
         "1,20,1,2180-05-07,5491,9",
         "prescriptions": "subject_id,hadm_id,starttime,drug,ndc\n"
-        "1,20,2180-05-07 01:00:00,a,00002143380\n1,20,2180-05-07 01:00:00,b,0",
+        "1,20,2180-05-07 01:00:00,a,00002143380\n1,20,2180-05-07 01:00:00,b,0\n"
+        "1,20,05/08/2180 01:00,a,2143380.0\n1,20,05/08/2180 01:00,b,0.0",
     }
-    assert by_date(events(save(tmp_path, tables, "hosp/{}.csv.gz"))) == {
+    assert by_date(events(save(tmp_path, tables, "hosp/{}.csv.gz"), "%m/%d/%Y")) == {
         "": "SEX:F",
         "2128-01-01": "BIRTH:",
         "2180-05-06": "ADMISSION:URGENT",
         "2180-05-07": "NDC:00002143380",
+        "2180-05-08": "NDC:00002143380",
         "2180-05-09": "ICD10CM:E872 ICD9CM:07070 ICD9PROC:5491",
     }
 

@@ -1,8 +1,8 @@
 """AUROC and average precision on first diagnoses: pairs where the history lacks the code.
 
-Codes recur, and predicting that is easy. Here a recurring pair gets the score -1 and counts as a
-negative. It then ranks under every positive, so average precision does not see it, and it adds
-only to the negatives by which AUROC's errors are divided, which is undone.
+Codes recur, and predicting that is easy, so the other pairs are left out. To reuse the usual
+metrics, each of them becomes a negative with the score -1, which ranks under every positive. That
+does not change average precision. It inflates AUROC, which `_without_recurring` corrects.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
 """From the cells of an events file to standard codes, refusing codes that could be misread.
 
-Each distinct cell is read once. Two faults show only in a file as a whole, so each reading leaves
-its signs, and `CodeBook.check` weighs them when the last row has been read.
+Each distinct cell is read once. Two faults show only in a file as a whole: ICD-9 codes that have
+lost their leading zeros, and codes that are tagged with the wrong revision. So each reading records
+its `Sign`s of them, and `CodeBook.check` compares their counts after the last row.
 """
 
 import re
@@ -94,12 +95,13 @@ def _diagnosis(tagged: str, text: str) -> Reading:
     """A code is of the revision that it is tagged with, unless only the other one can have it."""
     if re.fullmatch(r"\d{4,5}\.0", text):  # the column was once stored as floating-point numbers
         return Reading("", "a number", (Sign.UNDOTTED, Sign.ZERO_LOST))
+    # By revision: the code, if it has that one's shape; then its longest prefix in that one's tree.
     shaped = {name: code for name in REVISIONS if (code := _undotted(name, text))}
     exact = [name for name, code in shaped.items() if code in icd.codes_of(name)]
     nearest = {
-        name: start
+        name: prefix
         for name, code in shaped.items()
-        if (start := next((s for s in icd.starts_of(code) if s in icd.codes_of(name)), None))
+        if (prefix := next((x for x in icd.prefixes(code) if x in icd.codes_of(name)), None))
     }
     if not (possible := exact or [*nearest]):
         if tagged == ICD10 and ICD10 in shaped:  # a user's own release may have it
@@ -134,7 +136,10 @@ class CodeBook:
         self._unknown = Counter[tuple[Path, str, str]]()
 
     def read(self, path: Path, batch: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
-        """For each code in the batch, its row and its place in a table of readings; that table."""
+        """A cell may hold several codes. This gives each code's row, its reading, and the readings.
+
+        The first two are positions: in the batch, and in the third, which has `code` and `note`.
+        """
         vocabulary, code = batch["vocabulary"].cat, batch["code"].cat
         width = len(code.categories)
         cell, distinct = pd.factorize(vocabulary.codes.to_numpy(np.int64) * width + code.codes)

@@ -1,4 +1,4 @@
-"""From all timelines to a `Dataset` and its features. One shard is held at a time."""
+"""Choosing the patients, labels and features of a `Dataset`, a shard of timelines at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,22 +28,25 @@ _FEWEST_PATIENTS = 5  # in training, for a code to be a feature
 class Cohort:
     dataset: Dataset  # with no annotations: `pairs` gives those
     features: pd.Index  # the labels, their ancestors, then all other codes
-    splits: list[np.ndarray]  # of each shard's patients; empty for one who is not used
-    labels: dict[str, Any]  # their vocabulary and title; their window as text, in days, and if cut
+    splits: list[np.ndarray]  # for each shard, its patients' splits; "" if a patient is not used
+    # The labels' `vocabulary` and its `title`; their `window` as text, its length in `days`, and
+    # whether it was `cut` to where the data ends.
+    labels: dict[str, Any]
     eligible: pd.Series  # for each term, the training patients who carry all of its parents
 
 
 def labels_of(
     shard: Timelines, hierarchy: Hierarchy, terms: pd.Index, labels: Mapping[str, Any]
 ) -> sparse.csr_array:
-    """Patients x `terms`. `labels` is `Cohort.labels`."""
-    rollup = hierarchy.rollup(pd.Index(shard.codes, dtype=str), f"{labels['vocabulary']}:" + terms)
-    return (shard.future.astype(bool) > (shard.future > labels["days"])) @ rollup
+    """Patients x `terms`: whether each is in the label window. `labels` is `Cohort.labels`."""
+    rollup = hierarchy.rollup(shard.codes, f"{labels['vocabulary']}:" + terms)
+    too_late = shard.future > labels["days"]
+    return (shard.future.astype(bool) > too_late) @ rollup
 
 
 def bags_of(shard: Timelines, hierarchy: Hierarchy, features: pd.Index) -> sparse.csr_array:
     """As `shard.history`, with the days of each code added to those of its ancestors."""
-    rollup = hierarchy.rollup(pd.Index(shard.codes, dtype=str), features)
+    rollup = hierarchy.rollup(shard.codes, features)
     bags = (shard.history.astype(np.int32) @ rollup).sorted_indices()
     bags.data = np.minimum(bags.data, MOST_COUNTED).astype(np.uint8)
     return bags
@@ -62,7 +65,7 @@ def gather(
     ids, ends = pd.Index(pd.concat(names), name="id"), np.cumsum([len(part) for part in names])
 
     def shards(split: pd.Series) -> Iterator[tuple[Timelines, np.ndarray]]:
-        """Each with a mask of its training patients."""
+        """Each shard's timelines, with a mask of its training patients."""
         trains = np.split((split == "train").to_numpy(), ends[:-1])
         return zip(map(Timelines.load, paths), trains, strict=True)
 
@@ -70,8 +73,8 @@ def gather(
     in_window = pd.Series(index=pd.Index([], dtype=str), dtype=float)
     seen = in_window.index
     for shard, trains in shards(split):
-        seen = seen.union(pd.Index(shard.codes, dtype=str))
-        counts = pd.Series((shard.future[trains] > 0).sum(axis=0), pd.Index(shard.codes, dtype=str))
+        seen = seen.union(shard.codes)
+        counts = pd.Series((shard.future[trains] > 0).sum(axis=0), shard.codes)
         in_window = in_window.add(counts[counts > 0], fill_value=0)
     hierarchy.check_match(seen, settings["min_match"])
     chosen = LabelVocabulary.choose(settings["labels"], in_window, hierarchy)
@@ -93,15 +96,15 @@ def gather(
     recorded = pd.Series(survey["names"], dtype=str).reindex(in_window.index, fill_value="")
     terms, edges, leaves = chosen.tree(hierarchy, recorded, settings["target_depth"])
     dag, prefix = Dag.from_edges(terms.index, edges), f"{chosen.name}:"
+    roots = prefix + terms.index[dag.depth == 0]
     positives, eligible, patients = 0, 0, pd.Series(dtype=float)
     for shard, trains in shards(split):
         truth = labels_of(shard, hierarchy, terms.index, described)[trains]
         positives, eligible = positives + truth.sum(axis=0), eligible + dag.with_all_parents(truth)
-        codes = pd.Index(shard.codes, dtype=str)
-        rolled = pd.Index(hierarchy.pairs(codes)[1].unique())
-        counts = (shard.ever()[trains] @ hierarchy.rollup(codes, rolled)).sum(axis=0)
+        rolled = pd.Index(hierarchy.pairs(shard.codes)[1].unique())
+        counts = (shard.ever()[trains] @ hierarchy.rollup(shard.codes, rolled)).sum(axis=0)
         patients = patients.add(pd.Series(counts, rolled), fill_value=0)
-        is_label = hierarchy.rollup(codes, prefix + terms.index[dag.depth == 0]).sum(axis=1) > 0
+        is_label = hierarchy.rollup(shard.codes, roots).sum(axis=1) > 0
         summary.add("events", "kept", shard.future_events[is_label].sum(), "as labels")
         summary.add(
             "events", "dropped", shard.future_events[~is_label].sum(), "neither history nor a label"
@@ -117,8 +120,9 @@ def gather(
     summary.add("patients", "kept", len(instances))
     none = pd.DataFrame(columns=["id", "label"], dtype=str)
     dataset = Dataset(folder, instances, labels, terms, edges, none)
-    tied = prefix + dataset.with_ancestors
-    features = tied.append(patients.index[patients >= _FEWEST_PATIENTS].difference(tied))
+    as_features = prefix + dataset.with_ancestors
+    common = patients.index[patients >= _FEWEST_PATIENTS]
+    features = as_features.append(common.difference(as_features))
     rare = len(patients.index[patients > 0].difference(features))
     summary.add("features", "dropped", rare, f"in under {_FEWEST_PATIENTS} training patients")
     summary.add("features", "kept", len(features))
@@ -127,7 +131,7 @@ def gather(
 
 
 def _split(ids: pd.Index, settings: Mapping[str, Any], summary: Summary) -> pd.Series:
-    """Empty for a patient whom the user's file does not name."""
+    """Each patient's split. It is "" for a patient whom the user's file does not name."""
     if ids.empty:
         _require_patients(pd.Series(dtype=str), summary)
     if not settings["split_file"]:

@@ -14,7 +14,7 @@ from ontotail.formats.files import read_json
 from ontotail.inputs import Inputs
 from ontotail.tasks.disease.codes import REVISIONS, vocabulary_of
 from ontotail.tasks.disease.cohort import bags_of
-from ontotail.tasks.disease.events import deal, read_shard
+from ontotail.tasks.disease.events import read_shard, shard_events
 from ontotail.tasks.disease.hierarchy import Hierarchy
 from ontotail.tasks.disease.timelines import timelines
 from ontotail.tasks.encoder import Block, Encoder, Options
@@ -45,21 +45,13 @@ class DiseaseEncoder(Encoder):
         with tempfile.TemporaryDirectory() as scratch:
             paths = [Path(scratch, f"{number}.parquet") for number in range(min(shards, 500))]
             dates = options.index_dates and Path(options.index_dates).expanduser()
-            survey = deal(events, dates, paths, {"date_format": layout}, summary)
+            survey = shard_events(events, dates, paths, {"date_format": layout}, summary)
             used, dated_vocabularies = 0, survey.record()["last_days"]
-            known_revisions = vocabulary_of(features).intersection(REVISIONS)
-            revisions = pd.Index(list(dated_vocabularies)).intersection(REVISIONS)
-            if (
-                len(revisions)
-                and len(known_revisions)
-                and not revisions.isin(known_revisions).any()
-            ):
-                cause = f"is coded in {revisions[0]}, but the model knows only {known_revisions[0]}"
-                raise InputError(events, cause)
+            _check_revision(events, pd.Index(list(dated_vocabularies)), features)
             for path in paths:
                 shard = timelines(read_shard(path), cohort, summary, dated_vocabularies)
                 bags = bags_of(shard, hierarchy, features)
-                is_known = hierarchy.rollup(pd.Index(shard.codes, dtype=str), features).sum(axis=1)
+                is_known = hierarchy.rollup(shard.codes, features).sum(axis=1)
                 unknown = shard.ever()[:, is_known == 0].nnz
                 summary.add("patients' codes", "dropped", unknown, "unknown to the model")
                 dated = np.arange(bags.shape[0]) % each < each - 1
@@ -76,3 +68,10 @@ class DiseaseEncoder(Encoder):
                     yield Block(patients, Inputs(np.arange(len(ids)), bags=own))
         if not used:
             raise OntotailError("no patient has a known code in the history; check the index date")
+
+
+def _check_revision(events: Path, vocabularies: pd.Index, features: pd.Index) -> None:
+    """Refuses events in one revision of ICD for a model that knows only the other."""
+    given, known = (x.intersection(REVISIONS) for x in (vocabularies, vocabulary_of(features)))
+    if len(given) and len(known) and not given.isin(known).any():
+        raise InputError(events, f"is coded in {given[0]}, but the model knows only {known[0]}")

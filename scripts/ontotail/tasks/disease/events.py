@@ -1,4 +1,4 @@
-"""Reading events in any layout, and dealing them into shards by patient."""
+"""Reading events in any layout, and splitting them into shards by patient."""
 
 import re
 import zlib
@@ -21,7 +21,7 @@ from ontotail.formats.reader import read_batches
 from ontotail.tasks.disease import codes
 from ontotail.tasks.disease.codebook import MISSING, CodeBook
 from ontotail.tasks.disease.sources import desynpuf, event_table, meds, mimic, omop, synthea
-from ontotail.tasks.disease.sources.tables import Batches, files_of
+from ontotail.tasks.disease.sources.tables import REASONS_TO_DROP, Batches, files_of
 from ontotail.tasks.disease.survey import Survey
 from ontotail.tasks.summary import Summary
 
@@ -31,14 +31,14 @@ _SCHEMA = pa.schema({"patient": pa.string(), "date": pa.date32(), "code": pa.str
 Events = Iterator[pd.DataFrame]
 
 
-def deal(
+def shard_events(
     events: Path,
     index_dates: Path | None,
     shards: Sequence[Path],
     options: Mapping[str, Any],
     summary: Summary,
 ) -> Survey:
-    """Write the events and index dates to `shards`. `options` are `read_events`' by name."""
+    """Write the events and index dates to `shards`. `options` go to `read_events`."""
     survey, layout = Survey(), options.get("date_format")
     dates = [*read_index_dates(index_dates, layout, summary)] if index_dates else []
     batches: Events = map(survey.add, read_events(events, summary=summary, **options))
@@ -55,13 +55,13 @@ def read_events(
     min_match: float = 0.5,
     columns: Mapping[str, str] | None = None,
 ) -> Events:
-    """What is dropped or changed is counted in `summary`."""
+    """The events of a table or folder. `summary` counts those that are dropped or changed."""
     counts, book = Counter[tuple[str, str]](), CodeBook()
     for file, batch in _source(path, date_format, columns or {}):
         counts["read", ""] += len(batch)
-        if "denied" in batch:
-            counts["dropped", "marked as absent, ruled out or an error"] += batch["denied"].sum()
-            batch = batch[~batch["denied"]]
+        for mark in batch.columns.intersection(list(REASONS_TO_DROP)):
+            counts["dropped", REASONS_TO_DROP[mark]] += batch[mark].sum()
+            batch = batch[~batch[mark]]
         if batch.empty:
             continue
         rows, which, readings = book.read(file, batch)
@@ -75,6 +75,7 @@ def read_events(
             if note:
                 counts["changed" if code else "dropped", note] += count
         kept = named & (readings["code"] != "").to_numpy()[which]
+        # A clinical code with no date could be from the label window. Other undated rows are facts.
         undated = kept & batch["date"].isna().to_numpy()
         suspects = np.unique(which[undated])
         clinical = suspects[[codes.is_clinical(code) for code in readings["code"].iloc[suspects]]]
@@ -97,7 +98,7 @@ def _source(path: Path, date_format: str | None, columns: Mapping[str, str]) -> 
     if files_of(path, "condition_occurrence"):
         return omop.read(path, date_format)
     if files_of(path, "diagnoses_icd"):
-        return mimic.read(path)
+        return mimic.read(path, date_format)
     if files_of(path, "conditions"):
         return synthea.read(path, date_format)
     if meds.files_of(path):
@@ -112,7 +113,7 @@ def _source(path: Path, date_format: str | None, columns: Mapping[str, str]) -> 
 
 
 def read_index_dates(path: Path, date_format: str | None, summary: Summary | None = None) -> Events:
-    """As events, so that each goes to its patient's shard."""
+    """The index dates, in the form of events, so that each goes to its patient's shard."""
     summary, parts = summary or Summary(), []
     roles = {
         "patient": event_table.PATIENT,

@@ -1,7 +1,7 @@
 """Keeping the label window to what the records can show.
 
-A code that is absent from the window is a negative. That is false where the data or the patient's
-cover has ended, or where diagnoses are coded in a revision of ICD that the labels do not take.
+A code that is absent from the window counts as a negative. That is wrong where the data or the
+patient's cover has ended, or where diagnoses are coded in the other revision of ICD.
 """
 
 from __future__ import annotations
@@ -37,8 +37,9 @@ def follow_up(
     last_days: Mapping[str, str],
     settings: Mapping[str, Any],
 ) -> FollowUp:
-    """If the data ends within most patients' windows, all are cut to the median patient's.
+    """The label window's length, and the patients whose labels in it cannot be known.
 
+    If the data ends within most patients' windows, all windows are cut to the median patient's.
     Either way, a patient who is followed for less than the window is left out.
     """
     patients = pd.concat([_described(shard, labels) for shard in shards], ignore_index=True)
@@ -77,8 +78,8 @@ def follow_up(
 
 
 def _described(shard: Timelines, labels: LabelVocabulary) -> pd.DataFrame:
-    """Each patient's window, with the first and last day of it that brings a new code."""
-    entries, vocabularies = shard.future.tocoo(), vocabulary_of(pd.Index(shard.codes, dtype=str))
+    """A row for each patient. `first_*` and `last_*` are days of the window with a new code."""
+    entries, vocabularies = shard.future.tocoo(), vocabulary_of(shard.codes)
 
     def day(names: list[str], which: str) -> np.ndarray:
         chosen = vocabularies.isin(names)[entries.col]

@@ -43,18 +43,19 @@ def read_hierarchies(paths: Sequence[Path]) -> pd.DataFrame:
     rows = pd.concat([rows, atc_edges(pd.concat([rows["child"], rows["parent"]]))]).fillna("")
     rows = rows.assign(parent=rows["parent"].mask(rows["parent"] == rows["child"], ""))
     rows = rows.drop_duplicates(["child", "parent"])
-    Hierarchy(rows).check()
+    hierarchy = Hierarchy(rows)
+    Dag.from_edges(hierarchy.nodes, hierarchy.edges)  # refuses a cycle
     return rows.sort_values(["child", "parent"], ignore_index=True)
 
 
 def atc_edges(codes: pd.Series | pd.Index) -> pd.DataFrame:
     """The edges above those of `codes` that are ATC's."""
     drugs = codes[codes.str.startswith("ATC:")].unique()
-    edges = {(child, parent) for drug in drugs for parent, child in pairwise(_atc_line(drug))}
+    edges = {(child, parent) for drug in drugs for parent, child in pairwise(_atc_lineage(drug))}
     return pd.DataFrame(sorted(edges), columns=["child", "parent"], dtype=str)
 
 
-def _atc_line(code: str) -> list[str]:
+def _atc_lineage(code: str) -> list[str]:
     """From the anatomical group down to the code itself."""
     return [*dict.fromkeys([*(code[: len("ATC:") + n] for n in _ATC_LENGTHS), code])]
 
@@ -151,40 +152,39 @@ class Hierarchy:
 
     @cached_property
     def given(self) -> pd.DataFrame:
-        """The edges that are not of ICD's own trees."""
+        """The edges that the user gave: those that are not in ICD's own trees."""
         return self.rows[(self.rows["level"] == "") & (self.rows["parent"] != "")]
 
-    def check(self) -> None:
-        """Refuses a cycle."""
-        Dag.from_edges(self.nodes, self.edges)
+    @cached_property
+    def given_vocabularies(self) -> tuple[pd.Index, pd.Index]:
+        """The vocabulary of each given edge's child, and that of its parent."""
+        child, parent = (vocabulary_of(pd.Index(self.given[end])) for end in ("child", "parent"))
+        return child, parent
 
     def pairs(self, codes: pd.Index) -> tuple[pd.Series, pd.Series]:
-        """Each code with itself, and with each of its ancestors."""
+        """Two columns: a code, and that code itself or one of its ancestors."""
         unlisted = codes[self.nodes.get_indexer(codes) < 0]
         spelled = unlisted[unlisted.str.startswith(("ATC:", f"{ICD10}:"))]
-        implied = [(code, start) for code in spelled for start in self._implied(code)]
+        implied = [(code, above) for code in spelled for above in self._implied(code)]
         below, above = (
             codes.append(pd.Index([pair[end] for pair in implied], dtype=str)) for end in (0, 1)
         )
         places = self.nodes.get_indexer(above)
         listed = np.flatnonzero(places >= 0)
         rows, columns = self._ancestors[places[listed]].nonzero()
-        return pd.Series(below.append(below[listed[rows]])), pd.Series(
-            above.append(self.nodes[columns])
-        )
+        below, above = below.append(below[listed[rows]]), above.append(self.nodes[columns])
+        return pd.Series(below), pd.Series(above)
 
     def check_match(self, recorded: pd.Index, min_match: float) -> None:
         """Stop if, in a vocabulary, the user's edges and the `recorded` codes mostly differ.
 
         Either may rightly hold far more codes than the other, so the better-matched side counts.
         """
-        child, parent = (vocabulary_of(pd.Index(self.given[end])) for end in ("child", "parent"))
+        child, parent = self.given_vocabularies
         # The bundled trees, and ATC's letters, already place the codes that such edges miss.
         needed = (child != parent) | ~child.isin([*REVISIONS, "ATC"])
-        children, vocabularies = (
-            pd.Index(self.given["child"][needed].unique()),
-            vocabulary_of(recorded),
-        )
+        children = pd.Index(self.given["child"][needed].unique())
+        vocabularies = vocabulary_of(recorded)
         for name, listed in children.groupby(vocabulary_of(children)).items():
             if len(ours := recorded[vocabularies == name]):
                 matches = self.rollup(ours, listed)
@@ -195,10 +195,10 @@ class Hierarchy:
                     check_match(f"{name} codes", share, min_match, *sides)
 
     def _implied(self, code: str) -> list[str]:
-        """An ICD-10 code of another release lies under its longest start that this one has."""
+        """Ancestors that a code's letters imply. In ICD-10, its longest prefix in the tree."""
         if code.startswith("ATC:"):
-            return _atc_line(code)[:-1]
-        return [start for start in icd.starts_of(code) if start in self.nodes][:1]
+            return _atc_lineage(code)[:-1]
+        return [prefix for prefix in icd.prefixes(code) if prefix in self.nodes][:1]
 
     def rollup(self, codes: pd.Index, onto: pd.Index) -> sparse.csr_array:
         """`codes` x `onto`: whether the second is the first, or an ancestor of it.
@@ -208,8 +208,6 @@ class Hierarchy:
         below, above = self.pairs(codes)
         roots = vocabulary_of(pd.Index(above)) + f":{ROOT}"
         rooted = ~roots.str.startswith(REVISIONS)  # ICD's own trees say what is under their roots
-        below, above = (
-            pd.concat([below, below[rooted]]),
-            pd.concat([above, pd.Series(roots[rooted])]),
-        )
+        below = pd.concat([below, below[rooted]])
+        above = pd.concat([above, pd.Series(roots[rooted])])
         return incidence(below, above, codes, onto)

@@ -36,8 +36,8 @@ def codes_of(revision: str) -> frozenset[str]:
     return frozenset(tree(revision).index.to_numpy())
 
 
-def starts_of(code: str) -> Iterator[str]:
-    """The code, then ever shorter starts of it down to its category."""
+def prefixes(code: str) -> Iterator[str]:
+    """The code, and then ever shorter prefixes of it, down to its category."""
     return (code[:length] for length in range(len(code), 2, -1))
 
 

@@ -1,4 +1,4 @@
-"""Which vocabulary the labels are of, and its terms."""
+"""Choosing the vocabulary that the labels come from, and building its tree of terms."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class LabelVocabulary:
 
     @property
     def unmapped(self) -> list[str]:
-        """A revision of ICD that does not count as labels, where the other one does."""
+        """If just one revision of ICD counts as labels, a list of the other one; or else empty."""
         others = [name for name in REVISIONS if name not in self.sources]
         return others if len(others) == 1 else []
 
@@ -77,7 +77,8 @@ class LabelVocabulary:
 
 
 def _sources(name: str, hierarchy: Hierarchy) -> list[str]:
-    child, parent = (vocabulary_of(pd.Index(hierarchy.given[end])) for end in ("child", "parent"))
+    """The vocabulary `name`, and every other that the user's edges map to it."""
+    child, parent = hierarchy.given_vocabularies
     sources = {name}
     while further := set(child[parent.isin(sources)].unique()) - sources:
         sources |= further

@@ -20,6 +20,7 @@ _DRUGS, _PROCEDURES = 2000, 1000
 _EVENTS = 40  # for the mean patient
 _RECURRING = 0.3  # the share of events that repeat another of the patient's
 _AT_ONCE = 20_000
+_FACTS = [("SEX", "F"), ("SEX", "M"), ("BIRTH", ""), ("ENROLMENT", "START"), ("ENROLMENT", "END")]
 
 
 def simulate(patients: int, seed: int, revision: str = ICD9) -> Iterator[pd.DataFrame]:
@@ -36,19 +37,13 @@ def simulate(patients: int, seed: int, revision: str = ICD9) -> Iterator[pd.Data
     risk = np.vstack(
         [share * part / part.sum(axis=0) for share, part in zip((0.6, 0.4), risks, strict=True)]
     )
-    cumulative = risk.T.cumsum()  # each condition's risks sum to 1, so c spans c to c + 1
+    cumulative = risk.T.cumsum()  # each condition's risks sum to 1, so condition c has [c, c + 1)
     catalogue = pd.DataFrame(
         [
             *((revision, code) for code in tree.index[leaves]),
             *(("NDC", f"{number:011}") for number in range(_DRUGS)),
             *(("CPT", f"{number:05}") for number in range(_PROCEDURES)),
-            *(
-                ("SEX", "F"),
-                ("SEX", "M"),
-                ("BIRTH", ""),
-                ("ENROLMENT", "START"),
-                ("ENROLMENT", "END"),
-            ),
+            *_FACTS,
         ],
         columns=["vocabulary", "code"],
         dtype="category",
@@ -67,6 +62,7 @@ def simulate(patients: int, seed: int, revision: str = ICD9) -> Iterator[pd.Data
         dates = FIRST_DAY + rng.integers(DAYS, size=len(patient))
         age = 365 * (15 + conditions[:, 0]) + rng.integers(3650, size=size)
         joined = np.where(rng.random(size) < 0.05, rng.integers(DAYS, size=size), 0)
+        # Each is a position in `_FACTS`, and a date.
         facts: list[tuple[int | np.ndarray, np.ndarray]] = [
             (rng.integers(2, size=size), np.full(size, "NaT", "M8[D]")),
             (2, FIRST_DAY - age),

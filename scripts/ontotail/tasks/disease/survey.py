@@ -1,4 +1,4 @@
-"""What only all events together can show, gathered as they are dealt into shards."""
+"""Facts about all events together: when each vocabulary's records end, and the codes' names."""
 
 from typing import Any
 
@@ -18,6 +18,7 @@ class Survey:
         self._names: dict[str, str] = {}
 
     def add(self, batch: pd.DataFrame) -> pd.DataFrame:
+        """Count a batch's events, and pass it on."""
         code = batch["code"].cat
         place, vocabularies = pd.factorize(vocabulary_of(code.categories))
         counts = batch.groupby([place[code.codes], "date"]).size()

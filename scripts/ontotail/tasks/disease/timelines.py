@@ -3,7 +3,8 @@
     |------ 12 ------|--- 6 ---|- 3 -|1|1|1|---- 9 months: labels ----|
                                            ^ the index date
 
-A period holds its first day and not its last edge, so the index date itself is in the labels.
+A period includes its first day, and ends the day before the next one starts. So the index date
+itself is in the label window.
 """
 
 from __future__ import annotations
@@ -38,32 +39,35 @@ _MOST_DAYS = 2**16  # a period is at most 1200 months long
 
 @dataclass(frozen=True)
 class Timelines:
+    """One shard's patients."""
+
     ids: np.ndarray  # sorted
-    codes: np.ndarray
-    # A row for each patient's each bin, oldest first, then one for the metadata. An entry is the
-    # number of days with that code.
+    codes: pd.Index
+    # Each patient has a row for each period of the history, oldest first, and then one for the
+    # metadata. An entry is the number of days with that code.
     history: sparse.csr_array
     # Patients x codes: the first day of the label window with that code. The index date is day 1.
     future: sparse.csr_array
-    future_events: np.ndarray  # for each code, how many events lie behind `future`
+    future_events: np.ndarray  # for each code, the number of its events in the label windows
     index_dates: np.ndarray
     window_days: np.ndarray  # the length of each patient's label window
     enrolled_days: np.ndarray  # the days of it before the patient's cover ends, other than by death
 
     def ever(self) -> sparse.csr_array:
-        """Patients x codes: in any bin, or the metadata."""
+        """Patients x codes: whether the code is anywhere in the history or the metadata."""
         return merged_rows(self.history, len(self.ids))
 
     def save(self, path: Path) -> None:
-        save_counts(path, **vars(self))
+        save_counts(path, **vars(self) | {"codes": self.codes.to_numpy(dtype=str)})
 
     @classmethod
     def load(cls, path: Path) -> Timelines:
-        return cls(**load_counts(path))
+        arrays = load_counts(path)
+        return cls(**arrays | {"codes": pd.Index(arrays["codes"], dtype=str)})
 
 
 class _Events:
-    """One shard's events as arrays: the place of the patient and of the code, and the date."""
+    """One shard's events as arrays: a position in `ids`, a position in `codes`, and a date."""
 
     def __init__(self, events: pd.DataFrame) -> None:
         patients, self.codes = events["patient"].cat, events["code"].cat.categories
@@ -73,6 +77,7 @@ class _Events:
         self.dated = ~np.isnat(self.date)
 
     def of(self, *codes: str) -> np.ndarray:
+        """A mask of the events that have one of these codes."""
         return self.codes.isin(codes)[self.code]
 
     def patients_with(self, rows: np.ndarray) -> np.ndarray:
@@ -109,6 +114,7 @@ def timelines(
     bins = len(cohort["history_months"])
     before = -np.cumsum(cohort["history_months"][::-1])[::-1]
     edges = np.array([_after(index, months) for months in (*before, 0, cohort["label_months"])])
+    # -1 is before the history, `bins` is the label window, and `bins` + 1 is after it.
     period: np.ndarray = sum(
         (date >= edge[patient] for edge in edges), np.full(len(date), -1, "i1")
     )
@@ -139,12 +145,13 @@ def timelines(
 
     aged = np.flatnonzero(kept & (age >= 0))
     band, bands = pd.factorize((age.iloc[aged] // _AGE_BAND * _AGE_BAND).astype(int))
-    names = np.array([*events.codes, *(f"AGE:{years}" for years in bands)], dtype=str)
+    names = pd.Index([*events.codes, *(f"AGE:{years}" for years in bands)], dtype=str)
     row, patients = kept.cumsum() - 1, int(kept.sum())
 
     def day_of_period(rows: np.ndarray) -> np.ndarray:
         return (date[rows] - edges[period[rows], patient[rows]]).astype(np.int64)
 
+    # The history's entries are the past events, then the undated facts, then the age bands.
     slots = row[np.r_[patient[past], patient[fact], aged]] * (bins + 1)
     slots += np.r_[period[past], np.full(fact.sum() + len(aged), bins)]
     columns = np.r_[code[past].astype(np.int64), code[fact], len(events.codes) + band]
@@ -174,6 +181,7 @@ def _in_cohort(
     cohort: Mapping[str, Any],
     summary: Summary,
 ) -> np.ndarray:
+    """A mask of the patients who pass every rule. The others are counted in `summary`."""
     listed, recorded = (
         events.patients_with(rows) for rows in (events.of(INDEX), ~events.of(INDEX))
     )
@@ -200,8 +208,11 @@ def _in_cohort(
 
 
 def _birth(events: _Events, index: pd.Series, date_format: str | None) -> pd.Series:
-    """A year of two digits is read as 1969 to 2068. It is a century earlier if that would put the
-    birth over a year after the patient's first event or index date."""
+    """Each patient's date of birth.
+
+    A year of two digits is read as 1969 to 2068. It is a century earlier if that would put the
+    birth over a year after the patient's first event or index date.
+    """
     birth = events.date_of(events.of(BIRTH))
     if "%y" not in (date_format or ""):
         return birth
@@ -210,7 +221,7 @@ def _birth(events: _Events, index: pd.Series, date_format: str | None) -> pd.Ser
 
 
 def _days_enrolled(events: _Events, index: pd.Series) -> np.ndarray:
-    """From the index date to the end of the last span. NaN if none ends, or it ends in death."""
+    """Days from the index date to the end of cover. NaN if cover never ends, or ends in death."""
     steps = events.enrolment_steps().groupby("patient")["step"].sum().reindex(index.index)
     last = events.date_of(events.of(LEFT), "max").where(steps <= 0)
     died = events.date_of(events.of(DEATH)) <= last + pd.DateOffset(months=1)

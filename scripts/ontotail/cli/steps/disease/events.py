@@ -1,4 +1,4 @@
-"""Read the events, and deal them into shards by patient."""
+"""Read the events, and split them into shards by patient."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ontotail.cli.steps.common import paths, software
 from ontotail.formats.files import write_json
-from ontotail.tasks.disease.events import deal
+from ontotail.tasks.disease.events import shard_events
 from ontotail.tasks.summary import Summary
 
 
@@ -20,7 +20,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     summary = Summary()
-    survey = deal(args.events, args.index_dates, args.shards, args.options, summary)
+    survey = shard_events(args.events, args.index_dates, args.shards, args.options, summary)
     logging.getLogger(__name__).info("%s: dated events of %s", args.events, survey.describe())
     record = {"summary": summary.rows, "survey": survey.record()}
     write_json(args.record, record | {"taxon": None, "software": software()})

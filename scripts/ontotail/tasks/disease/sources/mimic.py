@@ -25,14 +25,16 @@ _BILLED = {
 }
 
 
-def read(folder: Path) -> Batches:
+def read(folder: Path, date_format: str | None) -> Batches:
     require(folder, "MIMIC-IV", "patients", "admissions")
-    yield from _patients(folder)
+    yield from _patients(folder, date_format)
     stays = []
     columns = ["subject_id", "hadm_id", "admittime", "dischtime", "admission_type"]
     for path, batch in rows_of(files_of(folder, "admissions"), columns):
-        stays.append(parse_dates(batch["dischtime"], path).set_axis(numbers(batch["hadm_id"])))
-        admitted = parse_dates(batch["admittime"], path)
+        admitted, left = (
+            parse_dates(batch[x], path, date_format) for x in ("admittime", "dischtime")
+        )
+        stays.append(left.set_axis(numbers(batch["hadm_id"])))
         yield path, events(batch["subject_id"], admitted, "ADMISSION", batch["admission_type"])
     if not stays:
         raise InputError(folder, "has no admission, so its diagnoses have no dates")
@@ -51,12 +53,17 @@ def read(folder: Path) -> Batches:
         yield path, events(batch["subject_id"], end_of_stay(batch), "CPT", batch["hcpcs_cd"])
     columns = ["subject_id", "starttime", "ndc"]
     for path, batch in rows_of(files_of(folder, "prescriptions"), columns):
-        # An NDC of 0 means that there is none.
-        ndc = batch["ndc"].map(lambda code: code.zfill(11) if code.strip("0") else "")
-        yield path, events(batch["subject_id"], parse_dates(batch["starttime"], path), "NDC", ndc)
+        started = parse_dates(batch["starttime"], path, date_format)
+        yield path, events(batch["subject_id"], started, "NDC", batch["ndc"].map(_ndc))
 
 
-def _patients(folder: Path) -> Batches:
+def _ndc(text: str) -> str:
+    """In 11 digits, also if the column was saved as numbers. 0 means that there is no code."""
+    number = pd.to_numeric(text, errors="coerce")
+    return "" if number == 0 else f"{number:011.0f}" if number > 0 else text
+
+
+def _patients(folder: Path, date_format: str | None) -> Batches:
     """A patient was `anchor_age` years old in `anchor_year`, on the patient's shifted calendar."""
     columns = ["subject_id", "gender", "anchor_age", "anchor_year", "dod"]
     for path, batch in rows_of(files_of(folder, "patients"), columns):
@@ -66,6 +73,6 @@ def _patients(folder: Path) -> Batches:
         facts = [
             events(patient, pd.NaT, "SEX", batch["gender"]),
             events(patient, born, "BIRTH", "").dropna(),
-            events(patient, parse_dates(batch["dod"], path), "DEATH", "").dropna(),
+            events(patient, parse_dates(batch["dod"], path, date_format), "DEATH", "").dropna(),
         ]
         yield path, stacked(facts)

@@ -6,6 +6,10 @@ A clinical row takes the first code that it has of these:
 2. its source value, if that is a code of such a vocabulary;
 3. its standard concept, by the vocabulary and code in `concept`;
 4. the id of its standard concept.
+
+OMOP files a row under the domain of its standard concept. So many ICD diagnoses, such as a history
+of a disease or a screening, lie among the procedures, observations and measurements. Of the last
+two tables, only those diagnoses are taken.
 """
 
 import re
@@ -14,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ontotail.errors import InputError
 from ontotail.formats.dates import parse_dates
 from ontotail.tasks.disease.codebook import revisions_with
 from ontotail.tasks.disease.codes import ICD9, ICD10, REVISIONS, vocabulary_name
@@ -32,7 +37,10 @@ _TABLES = {
     "condition": ("condition_occurrence", "condition_start_date"),
     "procedure": ("procedure_occurrence", "procedure_date"),
     "drug": ("drug_exposure", "drug_exposure_start_date"),
+    "observation": ("observation", "observation_date"),
+    "measurement": ("measurement", "measurement_date"),
 }
+_FOR_DIAGNOSES_ONLY = ("observation", "measurement")
 # For each table, its vocabulary, and the code that each column of dates gives.
 _SPANS = {
     "observation_period": (
@@ -50,17 +58,24 @@ _SOURCE_VALUES = {
     "drug": {"NDC": r"\d{11}|\d{4,5}-\d{3,4}-\d\d?"},
 }
 _BILLING = (*REVISIONS, *_SOURCE_VALUES["procedure"], *_SOURCE_VALUES["drug"])
+# Outside the conditions, `G0439` or `50912` is more likely HCPCS or a local id than a diagnosis.
+_CLEARLY_A_DIAGNOSIS = re.compile(r"[VZ].*|\w{3,4}\.\w+")
+_EITHER_REVISION = "ICD"
 _ICD10_ADOPTED = pd.Timestamp("2015-10-01")  # in the United States
 _FACTS = {
     "gender_concept_id": "SEX",
     "race_concept_id": "RACE",
     "ethnicity_concept_id": "ETHNICITY",
 }
-_SEXES = {"8507": "M", "8532": "F"}
+_SEXES = {8507: "M", 8532: "F"}
 
 
 def read(folder: Path, date_format: str | None) -> Batches:
     require(folder, "OMOP", "person")
+    places = sorted({re.sub(r"/\w+=[^/]*", "", str(x.parent)) for x in files_of(folder, "person")})
+    if len(places) > 1:  # other than the partitions of one table
+        cause = f"has a table person in {places[0]} and in {places[1]}, whose ids could collide"
+        raise InputError(folder, f"{cause}; give the folder of one database")
     yield from _people(folder)
     for table, (vocabulary, codes) in _SPANS.items():
         for path, batch in rows_of(files_of(folder, table), ["person_id", *codes]):
@@ -70,25 +85,31 @@ def read(folder: Path, date_format: str | None) -> Batches:
     for domain, (table, dated) in _TABLES.items():
         columns = [f"{domain}_{x}" for x in ("source_concept_id", "source_value", "concept_id")]
         for path, batch in rows_of(files_of(folder, table), ["person_id", dated], columns):
-            date = parse_dates(batch[dated], path, date_format)
             cells = batch.reindex(columns=columns, fill_value="").astype("category")
-            cells = cells.assign(late=date >= _ICD10_ADOPTED)
-            which = cells.groupby(list(cells), sort=False).ngroup()
-            coded = _codes(domain, cells[~which.duplicated()], concepts)
-            coded = coded.iloc[which].set_axis(batch.index)
-            yield path, events(batch["person_id"], date, coded["vocabulary"], coded["code"])
+            vocabulary, code = _codes(domain, cells, concepts)
+            unused = ~vocabulary.isin([*REVISIONS, _EITHER_REVISION])
+            unused &= domain in _FOR_DIAGNOSES_ONLY
+            date = parse_dates(batch[dated].mask(unused, ""), path, date_format)
+            # `CodeBook` corrects this guess, and refuses a file whose dates contradict its codes.
+            unsure = vocabulary == _EITHER_REVISION
+            vocabulary = vocabulary.cat.set_categories(vocabulary.cat.categories.union(REVISIONS))
+            vocabulary = vocabulary.mask(unsure, ICD9).mask(
+                unsure & (date >= _ICD10_ADOPTED), ICD10
+            )
+            yield path, events(batch["person_id"], date, vocabulary, code).assign(unused=unused)
 
 
 def _people(folder: Path) -> Batches:
-    """A birth with no month or day is on the first."""
+    """A birth with no month or day, or with a 0 for it, is on the first."""
+    birth_columns = {f"{unit}_of_birth": unit for unit in ("year", "month", "day")}
     required, optional = ["person_id", "year_of_birth"], ["month_of_birth", "day_of_birth", *_FACTS]
     for path, batch in rows_of(files_of(folder, "person"), required, optional):
-        patient, values = batch["person_id"], batch.iloc[:, 1:].apply(numbers)
-        birth = values.reindex(columns=[f"{unit}_of_birth" for unit in ("year", "month", "day")])
-        birth = birth.set_axis(["year", "month", "day"], axis=1).fillna({"month": 1, "day": 1})
+        patient, values = batch["person_id"], batch.drop(columns="person_id").apply(numbers)
+        birth = values.reindex(columns=list(birth_columns)).rename(columns=birth_columns)
+        birth = birth.where(birth > 0).fillna({"month": 1, "day": 1})
         parts = [events(patient, pd.to_datetime(birth, errors="coerce"), "BIRTH", "")]
         for name in batch.columns.intersection(list(_FACTS)):
-            codes = batch[name].map(lambda concept: _SEXES.get(concept, concept))
+            codes = values[name].map(lambda concept: _SEXES.get(concept, f"{concept:.0f}"))
             parts.append(events(patient, pd.NaT, _FACTS[name], codes)[values[name] > 0])
         yield path, stacked(parts)
 
@@ -104,32 +125,33 @@ def _concepts(folder: Path) -> pd.DataFrame:
     return table[(table.index > 0) & ~table.index.duplicated()]
 
 
-def _codes(domain: str, cells: pd.DataFrame, concepts: pd.DataFrame) -> pd.DataFrame:
-    """`cells` has the source concept, source value, concept, and whether ICD-10 was in use."""
-    source, value, concept, late = (cells[name] for name in cells)
+def _codes(domain: str, cells: pd.DataFrame, concepts: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Each row's vocabulary and code, from its source concept, source value and concept."""
+    group = cells.groupby(list(cells), sort=False).ngroup()
+    source, value, concept = (column[~group.duplicated()] for _, column in cells.items())
     looked_up = (
         concepts.reindex(numbers(ids)).fillna("").to_numpy().tolist() for ids in (source, concept)
     )
-    rows = zip(*looked_up, value.astype(str).str.upper(), numbers(concept), late, strict=True)
-    codes = [_code(domain, *row) for row in rows]
-    return pd.DataFrame(codes, columns=["vocabulary", "code"], dtype="category")
+    rows = zip(*looked_up, value.astype(str).str.upper(), numbers(concept), strict=True)
+    codes = pd.DataFrame([_code(domain, *row) for row in rows], dtype="category")
+    codes = codes.iloc[group].set_axis(cells.index)
+    return codes[0], codes[1]
 
 
 def _code(
-    domain: str, source: list[str], standard: list[str], value: str, concept: float, late: bool
+    domain: str, source: list[str], standard: list[str], value: str, concept: float
 ) -> list[str]:
-    if vocabulary_name(source[0]) in _BILLING:
-        return source
-    if domain == "condition" and revisions_with(value):
-        # `CodeBook` corrects this guess, and refuses a file whose dates do not tell the revision.
-        return [ICD10 if late else ICD9, value]
+    """`source`, `standard` and the result are each a vocabulary and a code."""
+    if (name := vocabulary_name(source[0])) in _BILLING:
+        return [name, source[1]]
+    if (domain == "condition" or _CLEARLY_A_DIAGNOSIS.fullmatch(value)) and revisions_with(value):
+        return [_EITHER_REVISION, value]
     for vocabulary, shape in _SOURCE_VALUES.get(domain, {}).items():
         if re.fullmatch(shape, value):
             return [vocabulary, value]
     vocabulary, code = standard if standard[0] else source
+    if (vocabulary, domain) == ("SNOMED", "procedure"):
+        return ["SNOMEDPROC", code]  # apart from the conditions, so that they do not become labels
     if vocabulary:
-        return [
-            "SNOMEDPROC" if (vocabulary, domain) == ("SNOMED", "procedure") else vocabulary,
-            code,
-        ]
+        return [vocabulary, code]
     return [f"OMOP{domain}", f"{concept:.0f}" if concept > 0 else ""]

@@ -12,17 +12,27 @@ from ontotail.errors import InputError
 from ontotail.formats.layout import plain_header
 from ontotail.formats.reader import read_batches
 
-# Some rows of a file, indexed by line. As events, they have a date, and as categories a patient,
-# a vocabulary and a code, perhaps the code's `name`, and perhaps whether each is `denied`.
+# Each batch is a file's path and some of its rows, indexed by line number. A batch of events has
+# the column date, and as categories patient, vocabulary and code. It may also have the code's
+# `name`, and the boolean columns of `REASONS_TO_DROP`.
 Batches = Iterator[tuple[Path, pd.DataFrame]]
 
-_SUFFIX = r"\.(csv|tsv|txt|parquet|pq)(\.(gz|bz2|xz|zst))?"
+REASONS_TO_DROP = {
+    "denied": "marked as absent, ruled out or an error",
+    "unused": "an observation or measurement that is not an ICD diagnosis",
+}
+
+_SUFFIX = r"(\.snappy)?\.(csv|tsv|txt|parquet|pq)(\.(gz|bz2|xz|zst))?"
 
 
 def files_of(folder: Path, table: str) -> list[Path]:
-    """`TABLE.csv`, `table.parquet`, `table_001.csv.gz` or the parts in `table/`, at any depth."""
-    whole = rf"(\w+\.)?{table}([_-]?\d+)?{_SUFFIX}"
-    part = rf"{table}(\.parquet|\.csv)?/[^._/][^/]*{_SUFFIX}"
+    """The files of a table, at any depth and in any case.
+
+    These are `table.csv`, `cdm_table.csv.bz2`, `schema.table.parquet`, `table_001.csv.gz`, and the
+    parts in a folder `table/`, which may have partitions such as `year=2020/`.
+    """
+    whole = rf"(\w+\.|cdm_)?{table}([_-]?\d+)?{_SUFFIX}"
+    part = rf"{table}(\.parquet|\.csv)?/(\w+=[^/]*/)*[^._/][^/]*{_SUFFIX}"
     named = re.compile(rf"(.*/)?({whole}|{part})", re.IGNORECASE)
     files = (path for path in folder.rglob("[!.]*") if path.is_file())
     return sorted(path for path in files if named.fullmatch(path.relative_to(folder).as_posix()))
