@@ -3,11 +3,13 @@ import pandas as pd
 import pytest
 import torch
 from scipy import sparse
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from ontotail.methods.neural import heads
-from ontotail.methods.patients import boosting, logistic, patient_net
+from ontotail.methods.neural.network import Batch
+from ontotail.methods.patients import boosting, cooccurrence, logistic, patient_net, recurrence
 from ontotail.methods.patients.history import Counts, History
 from ontotail.methods.patients.sampling import CaseControl
 from ontotail.metrics.bootstrap import resample_weights
@@ -42,18 +44,61 @@ def test_the_encoder_is_the_papers(shared):
     assert (network.head.embedding.grad is not None) == shared
 
 
+def test_the_loss_on_eligible_pairs_is_the_bayesian_heads():
+    rng, settings = np.random.default_rng(0), {"embedding": 4, "layers": 0, "hidden": 1}
+    settings |= {"activation": "identity", "shared_weights": True}
+    dag = random_dag(rng, 20)
+    truth = sparse.csr_array(dag.propagate(rng.random((30, 20)) < 0.1))
+    network = patient_net.build("bayesian", settings, dag, truth, features=25, bags=2)
+    bags = sparse.csr_array(rng.random((60, 25)) < 0.3)
+    found = network.loss(Batch(bags, patient_net.eligible_pairs(truth, network.device, dag), None))
+    expected = network.head.loss(network.encoder(bags), torch.tensor(truth.toarray()))
+    torch.testing.assert_close(found, expected)
+
+
+@pytest.mark.parametrize("penalty", logistic.PENALTIES)
+def test_a_regression_equals_scikit_learns(penalty, monkeypatch):
+    monkeypatch.setattr(logistic, "PENALTIES", (penalty,))
+    rng = np.random.default_rng(0)
+    x = rng.random((330, 60)) < rng.random(60) ** 4
+    x[:, 0], x[:5] = True, False  # nearly everyone has the root, and some have nothing
+    y = rng.random(330) < expit(x @ rng.normal(size=60) - 2)
+    weights, bias, _ = logistic.regression(sparse.csr_array(x), y)
+    oracle = LogisticRegression(C=1 / penalty, tol=1e-8, solver="newton-cholesky").fit(x, y)
+    np.testing.assert_allclose(expit(x @ weights + bias), oracle.predict_proba(x)[:, 1], atol=0.02)
+
+
+def test_cooccurrence_is_the_smoothed_lift():
+    # Three labels and a drug. Labels 0 and 1 share 6 patients, and the drug goes with label 2.
+    together = np.array([[9, 6, 0], [6, 9, 2], [0, 2, 9], [0, 0, 8]], np.float32)
+    model = cooccurrence._factorised(np.array([0, 1, 2, 5]), together, np.array([6, 8, 2]))
+    scores = model.scores(sparse.csr_array([[1, 0, 0, 1, 0, 0], [1, 0, 0, 0, 0, 1]], dtype=bool))
+    of_label = np.log([1, (6 + 2) / (6 * 8 / 16 + 2), 2 / (6 * 2 / 16 + 2)])
+    of_drug = np.log([2 / (3 + 2), 2 / (4 + 2), (8 + 2) / (1 + 2)])
+    np.testing.assert_allclose(scores, [of_label, (of_label + of_drug) / 2**0.5], atol=1e-5)
+
+
+def test_recurrence_is_learnt_from_the_pair_the_chapter_and_the_patient():
+    rng = np.random.default_rng(0)
+    ancestors = sparse.csr_array([[1, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 0]], dtype=bool)
+    labels, days = rng.integers(3, size=20_000), rng.normal(5, 3, (20_000, 1))
+    history = sparse.csr_array(rng.random((20_000, 4)) < 0.5)
+    logits = 0.3 * days[:, 0] - 2 + (labels < 2) - history @ np.array([0, 1, 0, 0])
+    pairs, recurred = recurrence.Pairs(days, labels, history), rng.random(20_000) < expit(logits)
+    model = recurrence.fit_recurrence([pairs], recurred, ancestors, np.array([5, 50, 500]))
+    np.testing.assert_allclose(model.logits(pairs), logits, atol=0.25)
+    never = recurrence.fit_recurrence([pairs], recurred & False, ancestors, np.ones(3))
+    assert not never.logits(pairs).any()
+
+
 def test_the_penalty_follows_the_signal():
     rng = np.random.default_rng(0)
     x = sparse.csr_array(rng.random((550, 30)) < 0.1)
     telling, noise = x[:, [0]].toarray()[:, 0], rng.random(550) < 0.1
     assert logistic.regression(x, noise)[2] >= 10
-    weights, bias, penalty = logistic.regression(x, telling ^ (rng.random(550) < 0.02))
+    weights, _, penalty = logistic.regression(x, telling ^ (rng.random(550) < 0.02))
     assert penalty <= 1
     assert weights.argmax() == 0
-    y = telling | noise
-    weights, bias, penalty = logistic.regression(x, y)
-    oracle = LogisticRegression(C=1 / penalty, tol=1e-8).fit(x, y)
-    np.testing.assert_allclose([*weights, bias], [*oracle.coef_[0], *oracle.intercept_], atol=0.05)
 
 
 def test_the_saved_trees_give_lightgbms_scores():

@@ -19,7 +19,7 @@ from ontotail.methods.predictor import Job, Predictor
 from ontotail.shards import merged_rows
 
 _LEAF = -1  # in place of a feature
-_FEWEST_NEGATIVES = 2000  # trees learn nothing from the fifty that a rare code would have
+_FEWEST_NEGATIVES = 2000  # ten for each positive would give a rare code too few to grow trees
 
 
 class Boosting(Predictor):
@@ -69,8 +69,8 @@ class Boosting(Predictor):
 def boosted(
     x: sparse.csr_array, y: np.ndarray, settings: Mapping[str, Any]
 ) -> tuple[Any, np.ndarray]:
-    """LightGBM's model, and the features that its columns are: those that some patient has."""
-    import lightgbm  # `predict` needs none
+    """A LightGBM model, and the numbers of its features: those that some patient in `x` has."""
+    import lightgbm  # `predict` needs no LightGBM
 
     features, columns = np.unique(x.indices, return_inverse=True)
     table = sparse.csr_matrix((x.data.astype(np.float32), columns, x.indptr))

@@ -10,7 +10,7 @@ from scipy.special import logit
 from ontotail.methods.ensemble.evidence import Features
 from ontotail.ontology import Dag
 
-_PRIOR_PATIENTS = 10  # a code's rate of recurrence is shrunk to all codes' by this many patients
+_PRIOR_PATIENTS = 10  # a code's recurrence rate is smoothed with this many average patients
 
 
 class Counts(NamedTuple):
@@ -66,13 +66,14 @@ class History:
         return {name: values.astype(np.float32) for name, values in features.items()}
 
     def features(
-        self, bags: sparse.csr_array, patients: int, of_labels: Mapping[str, np.ndarray]
+        self, bags: sparse.csr_array, patients: int, label_features: Mapping[str, np.ndarray]
     ) -> Features:
-        """Each is patients x labels, or broadcasts to that."""
+        """The stacker's inputs. Each is patients x labels, or broadcasts to that."""
         periods = bags[:, : self._terms]
-        each, features = periods.shape[0] // patients, dict(of_labels)
+        bags_each, features = periods.shape[0] // patients, dict(label_features)
         # A day in the last period counts once, one in the period before it a half, and so on.
-        for measure, weights in (("days", 1), ("recent days", 0.5 ** np.arange(each - 1)[::-1])):
+        recency = 0.5 ** np.arange(bags_each - 1)[::-1]
+        for measure, weights in (("days", 1), ("recent days", recency)):
             days = _summed(periods, weights, patients)
             own, parent = days[:, : self._labels], days @ self._parents
             parts = {

@@ -29,19 +29,19 @@ T = TypeVar("T")
 class CaseControl:
     counts: sparse.csr_array  # some patients x features: the days with each code
     carriers: sparse.csc_array  # those patients x labels: who may be drawn as a positive
-    pool: np.ndarray  # those of them who are a random sample
+    pool: np.ndarray  # the rows that are a random sample of training patients, for the controls
     prior: np.ndarray  # each label's log-odds among all training patients
-    most: int
+    most_cases: int
     seed: int
 
     @classmethod
-    def draw(cls, dataset: Dataset, most: int, seed: int) -> CaseControl:
-        """The pool, and about `most` carriers of each label."""
+    def draw(cls, dataset: Dataset, most_cases: int, seed: int) -> CaseControl:
+        """The pool, and about `most_cases` carriers of each label."""
         rows, positives = dataset.rows("train"), dataset.labels["train_positives"].to_numpy()
         rng, parts = np.random.default_rng(seed), []
         for shard, places in Shards(dataset.folder).walk(rows):
             truth = shard.truth[places][:, : len(positives)].tocoo()
-            drawn = rng.random(truth.nnz) < most / positives[truth.col]
+            drawn = rng.random(truth.nnz) < most_cases / positives[truth.col]
             pooled = rng.random(len(places)) < _POOL / len(rows)
             kept = np.union1d(truth.row[drawn], np.flatnonzero(pooled))
             # A carrier who was drawn for another label would not be a random one for this.
@@ -52,18 +52,19 @@ class CaseControl:
         counts, labels, pool = zip(*parts, strict=True)
         prior = logit((positives + 0.5) / (len(rows) + 1))
         in_pool = np.flatnonzero(np.concatenate(pool))
-        return cls(sparse.vstack(counts), sparse.vstack(labels, "csc"), in_pool, prior, most, seed)
+        carriers = sparse.vstack(labels, "csc")
+        return cls(sparse.vstack(counts), carriers, in_pool, prior, most_cases, seed)
 
     def of(self, label: int, fewest_negatives: int = 0) -> tuple[sparse.csr_array, np.ndarray]:
-        """One label's patients x features, and which of them are positive."""
+        """One label's sample, as patients x features, and which of them are positive."""
         rng, starts = np.random.default_rng([self.seed, label]), self.carriers.indptr
         found = self.carriers.indices[starts[label] : starts[label + 1]]
-        cases = rng.permutation(found)[: self.most]
+        cases = rng.permutation(found)[: self.most_cases]
         controls = rng.permutation(self.pool[~np.isin(self.pool, found, kind="table")])
         rows = np.concatenate([cases, controls[: max(NEGATIVES * len(cases), fewest_negatives)]])
         return self.counts[rows], np.arange(len(rows)) < len(cases)
 
     def for_each_label(self, fit: Callable[[int], T]) -> list[T]:
-        """On as many threads as the job has."""
+        """Call `fit` with each label's number, on as many threads as the job has."""
         with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", 1))) as threads:
             return list(threads.map(fit, range(len(self.prior))))
