@@ -1,9 +1,15 @@
 """SHA-256, which names files in the store and ties a run to its inputs."""
 
 import hashlib
+import os
 from pathlib import Path
 
 from ontotail.errors import InputError
+
+
+def cache_folder() -> Path:
+    """Where downloaded models and aligners' databases are kept, under their checksums."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().absolute() / "ontotail"
 
 
 def files_in(path: Path) -> list[Path]:

@@ -136,7 +136,9 @@ class Dataset:
     @cached_property
     def _inferred_donors(self) -> InferredDonors | None:
         """For every term of the ontology."""
-        return self.inferred and InferredDonors(
+        if not self.inferred:
+            return None
+        return InferredDonors(
             self.inferred / "sequences.parquet",
             read_npz(self.inferred / "terms.npz")["carried"],
             Dag.from_edges(self.terms.index, self.edges).ancestors,

@@ -54,9 +54,6 @@ class InputFiles:
         return local + _ALL_SPECIES_BYTES * self.all_species
 
 
-Inputs = InputFiles
-
-
 def locate(config: Mapping[str, Any]) -> InputFiles:
     """Find each input. A local file must exist, and in a repeated run have its old checksum."""
     expected = read_provenance(config["reproduce"])["checksums"] if config["reproduce"] else {}

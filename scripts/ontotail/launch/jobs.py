@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ontotail.launch.code import fingerprint
-from ontotail.launch.inputs import Inputs
+from ontotail.launch.inputs import InputFiles
 from ontotail.launch.paths import step_module
 from ontotail.methods.registry import BY_TASK, Method
 
@@ -19,7 +19,7 @@ def methods(config: Config) -> dict[str, Method]:
     }
 
 
-def job(config: Config, inputs: Inputs, model: str, seed: int) -> dict[str, Any]:
+def job(config: Config, inputs: InputFiles, model: str, seed: int) -> dict[str, Any]:
     method = methods(config)[model]
     settings = {"file": inputs.file(f"scores-{model}")} if model in config["external"] else {}
     for section, _, key in (name.partition(".") for name in method.settings):

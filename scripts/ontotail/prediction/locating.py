@@ -1,6 +1,5 @@
 """Finding a model's folder from a path, an archive, a URL or a Hugging Face name."""
 
-import os
 import re
 import shutil
 import tarfile
@@ -11,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ontotail.checksums import sha256
+from ontotail.checksums import cache_folder, sha256
 from ontotail.errors import InputError, OntotailError
 
 _HUB_NAME = re.compile(r"(?:hf:/*)?(\w[\w.-]+/[\w.-]+)")
@@ -29,7 +28,7 @@ def model_folder(name: str) -> Path:
 
 
 def _cache() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "ontotail/models"
+    folder = cache_folder() / "models"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

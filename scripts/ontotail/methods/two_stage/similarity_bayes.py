@@ -22,9 +22,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
 from ontotail.dataset import Dataset
-from ontotail.inputs import Inputs
+from ontotail.inputs import Inputs, unit_length
 from ontotail.methods.predictor import Job, Predictor
-from ontotail.methods.transfer.embedding_knn import unit_length
 
 NEIGHBOURS = 30
 _SPREAD = np.array([[0.3], [0.15], [0.3]])  # prior SD of a label's a, b and c around the shared fit

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import shutil
 import subprocess
 import tempfile
@@ -12,11 +11,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ontotail.checksums import state
+from ontotail.checksums import cache_folder, state
 from ontotail.errors import OntotailError
 from ontotail.formats.files import read_npz, write_npz
+from ontotail.inputs import no_hits
 from ontotail.tasks.protein.aligner_options import aligner_options
-from ontotail.tasks.protein.hits import SPACERS, Distinct, no_hits, protein_hits, read_aligned
+from ontotail.tasks.protein.hits import SPACERS, Distinct, protein_hits, read_aligned
 
 _PROGRAMS = {"blast": "blastp", "diamond": "diamond"}
 # Residues to search at once. DIAMOND indexes the subjects anew in each call, and BLAST is slow.
@@ -77,8 +77,7 @@ class Aligner:
         digest = hashlib.sha256(repr([state(self._program), SPACERS[self._tool]]).encode())
         for start in range(0, len(subjects), 10_000):
             digest.update(" ".join([*subjects.iloc[start : start + 10_000].tolist(), ""]).encode())
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().absolute()
-        return cache / "ontotail" / f"{self._tool}-{digest.hexdigest()[:24]}"
+        return cache_folder() / f"{self._tool}-{digest.hexdigest()[:24]}"
 
     def _make_database(self, subjects: pd.Series, folder: Path) -> None:
         distinct = Distinct.of(subjects)

@@ -148,10 +148,6 @@ def ranked(hits: pd.DataFrame, queries: np.ndarray, subjects: np.ndarray) -> pd.
     return hits.assign(identity=hits["identical"] / longer)
 
 
-def no_hits() -> pd.DataFrame:
-    return ranked(read_aligned([]), np.zeros(0), np.zeros(0))
-
-
 def by_id(hits: pd.DataFrame, queries: pd.Index, subjects: pd.Index) -> pd.DataFrame:
     """With ids in place of rows, and without the hits of a protein to its own id."""
     own = subjects.get_indexer(queries)

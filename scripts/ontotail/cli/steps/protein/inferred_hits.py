@@ -9,7 +9,7 @@ import pandas as pd
 from ontotail.cli.steps.common import paths
 from ontotail.formats.files import write_npz
 from ontotail.formats.tables import read_tsv, write_parquet
-from ontotail.tasks.protein.hits import no_hits
+from ontotail.inputs import no_hits
 from ontotail.tasks.protein.inferred import inferred_hits
 
 
