@@ -58,3 +58,12 @@ def test_edges_that_cannot_propagate_are_counted():
     kept, dropped = Ontology(terms, edges).edges_of(["is_a", "part_of"])
     assert kept.to_numpy().tolist() == [["b", "a", "is_a"]]
     assert list(dropped.values()) == [1, 1]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_consistent_scores_are_the_mean_of_the_raised_and_the_capped(seed):
+    rng = np.random.default_rng(seed)
+    dag = random_dag(rng, 40)
+    scores = rng.random((3, 40)) * (rng.random((3, 40)) < 0.2 * seed)
+    expected = (dag.raised_to_descendants(scores) + dag.capped_by_ancestors(scores)) / 2
+    np.testing.assert_array_equal(dag.consistent(scores), expected)

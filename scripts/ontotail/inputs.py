@@ -86,6 +86,11 @@ def hit_matrix(
     return sparse.csr_array((values, (hits["query"], hits["subject"])), shape=shape)
 
 
+def cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`mask.nonzero()` for a matrix, several times faster."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+
+
 def unit_length(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
 

@@ -142,7 +142,7 @@ def test_the_clade_of_a_proteome(donors, organisms, identity, clade):
 def test_the_nearest_donors_are_those_of_a_full_sort(donors):
     kept, rng = np.arange(SIZE) % 7 > 0, np.random.default_rng(1)
     similarity = rng.normal(size=(6, SIZE)) - np.linspace(0, 4, 6)[:, None]
-    found = Evidence(Organisms(donors), kept)._nearest(Inputs(np.arange(6)), similarity, 9)
+    found = Evidence(Organisms(donors), kept)._nearest(Inputs(np.arange(6)), similarity * kept, 9)
     for row, values in enumerate(similarity * kept):
         expected = [donor for donor in np.argsort(-values)[:9] if values[donor] > 0]
         assert list(found[1][found[0] == row]) == expected

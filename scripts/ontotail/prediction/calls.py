@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.donors import Donors
-from ontotail.inputs import no_hits
+from ontotail.inputs import cells, no_hits
 from ontotail.prediction.evidence import CLOSE, Evidence
 from ontotail.prediction.terms import Terms, entries, only
 from ontotail.prediction.thresholds import LOWEST, Selection, select
@@ -38,7 +38,8 @@ class Scored:
 
 def from_floor(scores: np.ndarray, floor: float | np.ndarray) -> sparse.csr_array:
     """`floor` is one number, or one for each term."""
-    return sparse.csr_array(np.where(scores >= np.float32(floor), scores, 0))
+    kept = cells((scores >= np.float32(floor)) & (scores != 0))
+    return sparse.csr_array((scores[kept], kept), scores.shape)
 
 
 def passing(scores: sparse.csr_array, terms: Terms, selection: Selection) -> np.ndarray:

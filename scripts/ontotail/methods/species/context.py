@@ -34,11 +34,13 @@ class Context:
         organisms, voters = self._organisms, np.unique(votes.indices)
         has_word = (organisms.carried[voters] @ organisms.words).astype(np.float32)
         shares = (votes[:, voters] @ has_word).toarray() / (votes.sum(axis=1)[:, None] + 1e-9)
+        asked = np.bincount(terms, minlength=len(self._parent)) > 0
+        names, place = self._names[asked], asked.cumsum()[terms] - 1
         parent = np.sqrt(expected[rows, self._parent[terms]])
         own = rows * len(organisms.aspects) + organisms.aspect[terms]
         return {
-            "words": np.sqrt((self._names @ shares.T)[terms, rows]),
-            "all_words": (self._names @ np.log(shares.T + np.float32(0.003)))[terms, rows],
+            "words": np.sqrt((names @ shares.T)[place, rows]),
+            "all_words": (names @ np.log(shares.T + np.float32(0.003)))[place, rows],
             "parent": parent,
             "given_parent": self._given_parent[terms],
             "through_parent": parent * self._given_parent[terms],

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ontotail.inputs import Inputs, hit_matrix
+from ontotail.inputs import Inputs, cells, hit_matrix
 from ontotail.methods.species.ballot import Ballot, hit_weights
 from ontotail.methods.species.context import Context
 from ontotail.methods.species.frequencies import Frequencies
@@ -50,7 +49,7 @@ class Evidence:
         frequencies = self._frequencies
         taxa, clade = np.unique(inputs.taxa, return_inverse=True)
         priors = np.array([*map(frequencies.priors, taxa)])
-        regression = priors[clade, :2].mean(axis=1) + deviations
+        regression = priors[:, :2].mean(axis=1)[clade] + deviations
 
         def ballot(queries: np.ndarray, voters: np.ndarray) -> tuple[Ballot, np.ndarray]:
             related = organisms.related(inputs.taxa, queries, voters)
@@ -71,18 +70,14 @@ class Evidence:
             expected += shares / 2
         if not fast:
             cosines = inputs.directions @ donors.inputs.directions.T
-            queries, voters, cosine = self._nearest(inputs, cosines, _NEIGHBOURS)
+            queries, voters, cosine = self._nearest(inputs, cosines * self._kept, _NEIGHBOURS)
             neighbours, neighbour_related = ballot(queries, voters)
             np.maximum(support, shares := neighbours.shares(np.exp(8 * cosine)), out=support)
             ballots.append(neighbours)
             expected += shares / 2
 
         # Donors whose terms look like the expected ones share their rare terms too.
-        telling = (expected > 0.1) & (self._rarity > _LEAST_RARITY)
-        cells = _cells(telling)
-        profile = sparse.csr_array((expected[cells] * self._rarity[cells[1]], cells), telling.shape)
-        profile = profile / (np.sqrt(profile.power(2).sum(axis=1))[:, None] + 1e-6)
-        alike = (profile.tocsr() @ self._profiles.T).toarray()
+        alike = np.array([*map(self._profile_likeness, expected)])
         queries, voters, likeness = self._nearest(inputs, alike, _PROFILES)
         ballots.append(profiles := ballot(queries, voters)[0])
         np.maximum(support, profiles.shares(likeness**4), out=support)
@@ -145,15 +140,21 @@ class Evidence:
         features = {name: values.astype(np.float32) for name, values in features.items()}
         return Candidates(rows, terms, support[rows, terms], features)
 
+    def _profile_likeness(self, expected: np.ndarray) -> np.ndarray:
+        """For each donor, the cosine between its terms and these, with rare terms weighted up."""
+        terms = np.flatnonzero((expected > 0.1) & (self._rarity > _LEAST_RARITY))
+        profile = expected[terms] * self._rarity[terms]
+        return np.asarray(self._profiles[:, terms] @ (profile / (np.linalg.norm(profile) + 1e-6)))
+
     def _nearest(
         self, inputs: Inputs, similarity: np.ndarray, count: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """From queries x donors: each pair's query, donor and similarity."""
-        similarity = inputs.hide_itself(similarity * self._kept)
+        similarity = inputs.hide_itself(similarity)
         # The best of each slice of donors gives a floor, under which nothing need be sorted.
         starts = np.unique(np.linspace(0, len(self._kept), 8 * count, endpoint=False, dtype=int))
         peaks = np.sort(np.maximum.reduceat(similarity, starts, axis=1), axis=1)
-        queries, voters = _cells(similarity >= peaks[:, -count:][:, :1].clip(min=1e-30))
+        queries, voters = cells(similarity >= peaks[:, -count:][:, :1].clip(min=1e-30))
         values = similarity[queries, voters]
         order = np.lexsort((-values, queries))
         best = order[np.arange(len(order)) - np.searchsorted(queries, queries) < count]
@@ -188,12 +189,7 @@ def _best_supported(support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for floor, row in zip(floors, support, strict=True):
         if len(values := row[row > _LEAST_SUPPORT]) > _CANDIDATES:
             floor[0] = np.partition(values, -_CANDIDATES)[-_CANDIDATES]
-    return _cells(support >= floors)
-
-
-def _cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`mask.nonzero()`, several times faster."""
-    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+    return cells(support >= floors)
 
 
 def _log(frequency: np.ndarray) -> np.ndarray:
