@@ -3,8 +3,7 @@ data:
   references:
     - sequences: data/multispecies/proteins.fasta.gz
       annotations: data/multispecies/annotations.tsv.gz
-  taxonomy: data/go_extras/lineage.tsv
-models: [vote, ensemble, cross_species]
+models: [vote, ensemble]
 search: {tool: diamond, max_evalue: 1, cap: 500}
 esm: {residues: 158}
 train: {max_epochs: 8, batch_size: 256}

@@ -24,6 +24,9 @@ ALL = {"all_species": True, "uniprot_release": "current", "go_release": "current
 
 def test_from_nothing_to_a_model_for_any_organism(server, tmp_path, tiny_esm):
     rows = proteome().assign(taxon=[*NODES, 9606] * 24, code=["IDA"] * 100 + ["IEA"] * 20)
+    # Only inferred donors carry the last family's term.
+    rows.loc[:99, "term"] = rows["term"][:100].replace(term(21), term(20))
+    rows.loc[[107, 119], "term"] = term(21)
     entries = (flat_entry(r.id, r.sequence, r.taxon, {r.term: r.code}) for r in rows.itertuples())
     servers = dict.fromkeys(resolve({})["download"]["servers"], server.url)
     project = Project.create(
@@ -68,6 +71,7 @@ def test_from_nothing_to_a_model_for_any_organism(server, tmp_path, tiny_esm):
         own = np.mean([human.loc[name, term(10 + int(name[1:]) % 12)] for name in queries.index])
         assert own > 2 * human[[term(10 + family) for family in range(12)]].mean(axis=None)
         assert human.loc["P00108", term(10)] > 0
+        assert term(21) in set(model.predict(queries[-1:], taxon=9606, min_score=0.01)["term"])
         assert not bacillus[term(10)].any()
     assert (len(model.donors), len(model.donors.inferred.instances)) == (100, 120)
 
