@@ -67,7 +67,8 @@ def evaluate(
             measures += by_organism(dataset, scores, rows, weights, cafa, tally)
         if identity is not None:
             measures += by_identity(scores, truth, positives, identity[rows], weights)
-    measures += calibration(scores.by_instances(size), truth, weights)
+    aspects = pd.factorize(dataset.labels["namespace"])[0] if organisms else None
+    measures += calibration(scores.by_instances(size), truth, weights, aspects)
     return Evaluation(per_label[:, :, 0], measures)
 
 

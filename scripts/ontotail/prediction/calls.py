@@ -115,8 +115,10 @@ class Caller:
             selection = replace(selection, precision=None)
         if not self._uses_consensus(selection):
             return selection.describe()
-        also = f"Terms that inferred donors of {CLOSE:.0%} identity or more agree on are called too"
-        return f"{selection.describe()}. {also}"
+        return (
+            f"{selection.describe()}. Terms that inferred donors of {CLOSE:.0%} identity or more "
+            "agree on are called too, though they score low where few experiments test them"
+        )
 
     def evidence(self, scored: Scored) -> Evidence | None:
         """Only proteins have any."""
