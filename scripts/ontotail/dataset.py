@@ -165,9 +165,9 @@ class Dataset:
         write_tsv(self.folder / "annotations.tsv.gz", self.annotations)
 
     def save_for_loading(self) -> None:
-        write_tsv(self.folder / "instances.tsv", self.instances.reset_index())
-        write_tsv(self.folder / "labels.tsv", self.labels.reset_index())
-        write_tsv(self.folder / "terms.tsv.gz", self.terms.reset_index())
+        write_tsv(self.folder / "instances.tsv", self.instances.reset_index(names="id"))
+        write_tsv(self.folder / "labels.tsv", self.labels.reset_index(names="id"))
+        write_tsv(self.folder / "terms.tsv.gz", self.terms.reset_index(names="id"))
         write_tsv(self.folder / "edges.tsv.gz", self.edges)
         write_npz(self.folder / "annotations.npz", carried=self.carried(self.terms.index))
 
