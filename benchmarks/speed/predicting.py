@@ -64,6 +64,8 @@ def measure(config: Path, folder: Path) -> Iterator[tuple[str, ...]]:
             yield work, seconds(taken), f"{memory:,.0f} MB", ratio
 
     model = ontotail.Model(results / "model", fast=True)
+    if model.donors.inferred:  # they include the test proteins, so Fmax would say nothing
+        return
     cafa = Cafa(Dataset.load(results / "dataset"), test[places], model.terms.index)
     stored = open_scores(results / "scores" / f"{model.manifest['method']}.test.npz")
     for mode, scores in (("default", stored.dense(places)), ("`--fast`", model.scores(proteins))):
