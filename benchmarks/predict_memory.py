@@ -1,8 +1,8 @@
-"""The peak memory of `ontotail predict` for 20,000 and for 200,000 proteins.
+"""The peak memory of `ontotail predict` for 100,000 and for a million proteins.
 
     python benchmarks/predict_memory.py MODEL_DIR proteome.fasta
 
-The proteins are random pieces of the proteome's, 50 residues each, which keeps it to minutes.
+The proteins are random pieces of the proteome's, 50 residues each, which keeps the search short.
 """
 
 import os
@@ -20,7 +20,7 @@ PIECE = 50
 def main(model: str, proteome: Path) -> None:
     residues, rng = "".join(read_fasta(proteome).sequences.values()), random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
-        for size in (20_000, 200_000):
+        for size in (100_000, 1_000_000):
             starts = rng.sample(range(len(residues) - PIECE), size)
             fasta = Path(scratch, "pieces.fasta")
             write_fasta(fasta, ((f"piece{at}", residues[at : at + PIECE]) for at in starts))
