@@ -129,7 +129,7 @@ def test_predict_gives_exactly_the_evaluated_scores(bench_of, task, name):
     bench.assert_predicts_what_was_evaluated(name)
 
 
-def test_the_worked_example_of_a_new_method(bench_of, monkeypatch, tmp_path):
+def test_the_worked_example_of_a_new_method(bench_of, monkeypatch, tmp_path, capsys):
     text = (WORKFLOW / "docs" / "development.md").read_text()
     module, line, settings = re.findall(r"```\w+\n(.*?)```", text, re.S)
     (tmp_path / "top_hits.py").write_text(module)
@@ -139,6 +139,9 @@ def test_the_worked_example_of_a_new_method(bench_of, monkeypatch, tmp_path):
     )  # reads the library
     monkeypatch.setitem(BY_TASK["protein"], *eval(f"{{{line}}}", {"Method": Method}).popitem())
     bench = bench_of("protein")
+    with pytest.raises(AssertionError):
+        bench.fit("top_hits", methods={"top_hits": {"hits": "five"}})
+    assert "methods.top_hits.hits: must be a number" in capsys.readouterr().err
     bench.fit("top_hits", **yaml.safe_load(settings))
     assert read_json(bench.folder / "training" / "top_hits.json")["settings"] == {"hits": 5}
     assert {0.2, 0.4} & set(

@@ -11,9 +11,8 @@ from ontotail.inputs import hit_matrix
 from ontotail.prediction.terms import entries
 from ontotail.tasks.protein.hits import SIGNIFICANT
 
-CLOSE = (
-    0.6  # identity over the longer sequence, from which homologues nearly always share a function
-)
+# Identity over the longer sequence, from which homologues nearly always share a function.
+CLOSE = 0.6
 _AGREEING = 0.8  # of the close hits
 _ALIGNMENT = ["donor", "identity", "coverage", "evalue"]
 
@@ -61,9 +60,8 @@ class Evidence:
         Nobody tests again that a ribosomal protein takes part in translation, so such terms are
         seldom annotated by experiment, and they score low.
         """
-        close = self._hits[
-            (self._hits["identity"] >= CLOSE) & (self._hits["donor_set"] == "inferred")
-        ]
+        inferred = self._hits[self._hits["donor_set"] == "inferred"]
+        close = inferred[inferred["identity"] >= CLOSE]
         voters = np.bincount(close["query"], minlength=len(self._proteins)).clip(min=1)
         return (self._count(close) / voters[:, None]).tocsr() >= _AGREEING - 1e-9
 

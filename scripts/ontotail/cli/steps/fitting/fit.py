@@ -32,6 +32,9 @@ def run(args: argparse.Namespace) -> None:
     if unknown := own.keys() - method.SETTINGS.keys():
         known = ", ".join(method.SETTINGS) or "none"
         raise OntotailError(f"methods.{spec['model']}.{min(unknown)}: its settings are: {known}")
+    for name, value in own.items():
+        if isinstance(method.SETTINGS[name], int | float) and not isinstance(value, int | float):
+            raise OntotailError(f"methods.{spec['model']}.{name}: must be a number, not {value!r}")
     spec["settings"] |= {
         **method.SETTINGS,
         **own,
