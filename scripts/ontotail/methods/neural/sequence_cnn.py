@@ -2,9 +2,14 @@
 
     embed, dropout, convolve, max over the sequence, ReLU, dropout, one dense layer
 
-A batch is laid end to end, not padded, so whole sequences cost only their own length. After the
-maximum, one window for each filter and protein has a gradient: the winners are found without
-autograd, and only they are computed again with it. The gradient is exact.
+With so few letters, the convolution is a sum of table rows. A window's response is
+
+    the sum over its places k of  table[letter at k, k],  with  table[a, k] = embedding(a) . kernel(k)
+
+which takes 8 additions for each filter, where the plain product takes 208 multiplications. A batch
+is laid end to end, not padded, so whole sequences cost only their own length. After the maximum,
+one window for each filter and protein has a gradient: the winners are found without autograd, and
+only they are summed again with it. The gradient is exact.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,16 +17,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, embedding, pad
+from torch.nn.functional import embedding_bag, max_pool2d, pad
 
 LETTERS = 26
 RESIDUE_WIDTH = 26
 WINDOW = 8
 PAD = LETTERS  # embeds as zeros; fills the one window of a protein shorter than WINDOW
+END = PAD + 1  # follows each protein; a window that touches it has a response of minus infinity
 
 _BLOCK = 32  # proteins start at multiples of this, so the maximum is taken a block at a time
-_CHUNK = 4096  # windows in one convolution: one shape for the kernel cache, and fits the CPU's
-_MASKS = 128  # dropout masks drawn for a batch; each residue takes one at random
+_CHUNK = 2048  # windows whose responses are held at once, which fit the processor's cache
+_MASKS = 32  # dropout masks drawn for each letter in a batch; each residue takes one at random
 
 
 def tokenize(sequences: Iterable[str]) -> np.ndarray:
@@ -48,43 +54,50 @@ class SequenceCNN(nn.Module):
 
     def best_windows(self, sequences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
         """Proteins x filters: each filter's best response, and where in the protein it starts."""
-        table = pad(self.residues.weight, (0, 0, 0, 1))
-        tokens, blocks, is_window = (x.to(table.device) for x in _concatenate(sequences))
-        if self.training:
-            masks = self.dropout(table.new_ones(_MASKS, RESIDUE_WIDTH))
-            table = (table[:, None] * masks).flatten(0, 1)
-            tokens = tokens * _MASKS + torch.randint_like(tokens, _MASKS)
-        starts = self._winners(table, tokens, blocks, is_window)
-        windows = embedding(tokens.unfold(0, WINDOW, 1)[starts], table)
-        kernel = self.convolution.weight.transpose(1, 2).contiguous()
-        return (windows * kernel).sum((2, 3)) + self.filter_bias, starts - blocks[:, :1] * _BLOCK
+        table = self._table()
+        tokens, blocks = (x.to(table.device) for x in _concatenate(sequences))
+        masks, filters = table.shape[1], table.shape[3]
+        tokens = tokens * masks + torch.randint_like(tokens, masks) if self.training else tokens
+        places = torch.arange(WINDOW, dtype=tokens.dtype, device=table.device)
+        windows = (tokens * WINDOW).unfold(0, WINDOW, 1) + places  # each window's rows of the table
+        table = table.reshape(-1, filters)
+        starts = _winners(table.detach(), windows, blocks)
+        winning = windows.index_select(0, starts.flatten()).view(*starts.shape, WINDOW)
+        responses = table.gather(0, winning.transpose(1, 2).reshape(-1, filters).long())
+        best = responses.view(-1, WINDOW, filters).sum(1) + self.filter_bias
+        return best, starts - blocks[:, :1] * _BLOCK
 
-    @torch.no_grad()
-    def _winners(self, table: Tensor, tokens: Tensor, blocks: Tensor, is_window: Tensor) -> Tensor:
-        """Proteins x filters: where in `tokens` the best window starts."""
-        kernel = self.convolution.weight[:, :, None].contiguous(memory_format=torch.channels_last)
-        pieces = tokens.unfold(0, _CHUNK + WINDOW - 1, _CHUNK)
-        image = embedding(pieces, table)[:, None].permute(0, 3, 1, 2)
-        response = conv2d(image, kernel).permute(0, 2, 3, 1).reshape(-1, len(kernel))
-        response.index_fill_(0, (~is_window).nonzero()[:, 0], -torch.inf)
-        response = response.view(-1, _BLOCK, len(kernel))
-        peaks = response.amax(1)
-        best_block = blocks.gather(1, peaks[blocks].max(1).indices)
-        within = response.gather(0, best_block[:, None].expand(-1, _BLOCK, -1)).max(1).indices
-        return best_block * _BLOCK + within
+    def _table(self) -> Tensor:
+        """Tokens x dropout masks x places in the window x filters."""
+        embedded = pad(self.residues.weight, (0, 0, 0, END + 1 - LETTERS))[:, None]
+        embedded = self.dropout(embedded.expand(-1, _MASKS if self.training else 1, -1))
+        table = torch.einsum("tme,fek->tmkf", embedded, self.convolution.weight).contiguous()
+        table.detach()[END] = -torch.inf
+        return table
 
 
-def _concatenate(sequences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor, Tensor]:
-    """The tokens end to end, each protein's blocks, and where a window may start."""
+def _winners(table: Tensor, windows: Tensor, blocks: Tensor) -> Tensor:
+    """Proteins x filters: which of the `windows` has the best response."""
+    peaks, places = [], []
+    for first in range(0, len(windows), _CHUNK):
+        responses = embedding_bag(windows[first : first + _CHUNK], table, mode="sum")
+        image = responses[None, None].permute(0, 3, 1, 2)  # pooling is fastest with filters last
+        peak, place = max_pool2d(image, (1, _BLOCK), return_indices=True)
+        peaks.append(peak[0, :, 0].T)
+        places.append(place[0, :, 0].T + first)
+    best_block = blocks.gather(1, torch.cat(peaks)[blocks].max(1).indices)
+    return torch.cat(places).gather(0, best_block)
+
+
+def _concatenate(sequences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
+    """The tokens end to end, and each protein's blocks."""
     lengths = np.maximum([len(sequence) for sequence in sequences], WINDOW)
-    counts = -(-lengths // _BLOCK)
+    counts = lengths // _BLOCK + 1
     first = np.cumsum(counts) - counts
-    size = -(-counts.sum() * _BLOCK // _CHUNK) * _CHUNK
-    tokens = np.full(size + WINDOW - 1, PAD)
-    is_window = np.zeros(size, dtype=bool)
-    for sequence, start, length in zip(sequences, first * _BLOCK, lengths, strict=True):
+    tokens = np.full(counts.sum() * _BLOCK + WINDOW - 1, END, np.int32)
+    for sequence, start in zip(sequences, first * _BLOCK, strict=True):
+        tokens[start : start + WINDOW] = PAD
         tokens[start : start + len(sequence)] = sequence
-        is_window[start : start + length - WINDOW + 1] = True
     # A shorter protein repeats its last block, which cannot change a maximum.
     blocks = first[:, None] + np.minimum(np.arange(counts.max()), counts[:, None] - 1)
-    return torch.from_numpy(tokens), torch.from_numpy(blocks), torch.from_numpy(is_window)
+    return torch.from_numpy(tokens), torch.from_numpy(blocks)
