@@ -27,7 +27,8 @@ END = PAD + 1  # follows each protein; a window that touches it has a response o
 
 _BLOCK = 32  # proteins start at multiples of this, so the maximum is taken a block at a time
 _CHUNK = 2048  # windows whose responses are held at once, which fit the processor's cache
-_MASKS = 32  # dropout masks drawn for each letter in a batch; each residue takes one at random
+_MAXIMUM = 2  # the mode in which torch.embedding_bag also says which row was the largest
+_MASKS = 16  # dropout masks drawn for each letter in a batch; each residue takes one at random
 
 
 def tokenize(sequences: Iterable[str]) -> np.ndarray:
@@ -55,28 +56,28 @@ class SequenceCNN(nn.Module):
     def best_windows(self, sequences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
         """Proteins x filters: each filter's best response, and where in the protein it starts."""
         table = self._table()
-        tokens, blocks = (x.to(table.device) for x in _concatenate(sequences))
+        tokens, firsts = (x.to(table.device) for x in _concatenate(sequences))
         masks, filters = table.shape[1], table.shape[3]
         tokens = tokens * masks + torch.randint_like(tokens, masks) if self.training else tokens
         places = torch.arange(WINDOW, dtype=tokens.dtype, device=table.device)
         windows = (tokens * WINDOW).unfold(0, WINDOW, 1) + places  # each window's rows of the table
         table = table.reshape(-1, filters)
-        starts = _winners(table.detach(), windows, blocks)
+        starts = _winners(table.detach(), windows, firsts)
         winning = windows.index_select(0, starts.flatten()).view(*starts.shape, WINDOW)
         responses = table.gather(0, winning.transpose(1, 2).reshape(-1, filters).long())
         best = responses.view(-1, WINDOW, filters).sum(1) + self.filter_bias
-        return best, starts - blocks[:, :1] * _BLOCK
+        return best, starts - firsts[:, None] * _BLOCK
 
     def _table(self) -> Tensor:
         """Tokens x dropout masks x places in the window x filters."""
         embedded = pad(self.residues.weight, (0, 0, 0, END + 1 - LETTERS))[:, None]
         embedded = self.dropout(embedded.expand(-1, _MASKS if self.training else 1, -1))
-        table = torch.einsum("tme,fek->tmkf", embedded, self.convolution.weight).contiguous()
+        table = embedded @ self.convolution.weight.permute(1, 2, 0).flatten(1)
         table.detach()[END] = -torch.inf
-        return table
+        return table.unflatten(2, (WINDOW, -1))
 
 
-def _winners(table: Tensor, windows: Tensor, blocks: Tensor) -> Tensor:
+def _winners(table: Tensor, windows: Tensor, firsts: Tensor) -> Tensor:
     """Proteins x filters: which of the `windows` has the best response."""
     peaks, places = [], []
     for first in range(0, len(windows), _CHUNK):
@@ -85,12 +86,13 @@ def _winners(table: Tensor, windows: Tensor, blocks: Tensor) -> Tensor:
         peak, place = max_pool2d(image, (1, _BLOCK), return_indices=True)
         peaks.append(peak[0, :, 0].T)
         places.append(place[0, :, 0].T + first)
-    best_block = blocks.gather(1, torch.cat(peaks)[blocks].max(1).indices)
+    blocks = torch.arange(len(windows) // _BLOCK, device=table.device)
+    *_, best_block = torch.embedding_bag(torch.cat(peaks), blocks, firsts, mode=_MAXIMUM)
     return torch.cat(places).gather(0, best_block)
 
 
 def _concatenate(sequences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
-    """The tokens end to end, and each protein's blocks."""
+    """The tokens end to end, and the block at which each protein starts."""
     lengths = np.maximum([len(sequence) for sequence in sequences], WINDOW)
     counts = lengths // _BLOCK + 1
     first = np.cumsum(counts) - counts
@@ -98,6 +100,4 @@ def _concatenate(sequences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
     for sequence, start in zip(sequences, first * _BLOCK, strict=True):
         tokens[start : start + WINDOW] = PAD
         tokens[start : start + len(sequence)] = sequence
-    # A shorter protein repeats its last block, which cannot change a maximum.
-    blocks = first[:, None] + np.minimum(np.arange(counts.max()), counts[:, None] - 1)
-    return torch.from_numpy(tokens), torch.from_numpy(blocks)
+    return torch.from_numpy(tokens), torch.from_numpy(first)
