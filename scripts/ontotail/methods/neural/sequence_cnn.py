@@ -4,7 +4,7 @@
 
 With so few letters, the convolution is a sum of table rows. A window's response is
 
-    the sum over its places k of  table[letter at k, k],  with  table[a, k] = embedding(a) . kernel(k)
+    sum over places k of table[letter at k, k],   where table[a, k] = embedding(a) . kernel(k)
 
 which takes 8 additions for each filter, where the plain product takes 208 multiplications. A batch
 is laid end to end, not padded, so whole sequences cost only their own length. After the maximum,
