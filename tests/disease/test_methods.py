@@ -9,7 +9,14 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from ontotail.methods.neural import heads
 from ontotail.methods.neural.network import Batch
-from ontotail.methods.patients import boosting, cooccurrence, logistic, patient_net, recurrence
+from ontotail.methods.patients import (
+    boosting,
+    cooccurrence,
+    logistic,
+    patient_net,
+    recurrence,
+    solver,
+)
 from ontotail.methods.patients.history import Counts, History
 from ontotail.methods.patients.sampling import CaseControl
 from ontotail.metrics.bootstrap import resample_weights
@@ -63,7 +70,7 @@ def test_a_regression_equals_scikit_learns(penalty, monkeypatch):
     x = rng.random((330, 60)) < rng.random(60) ** 4
     x[:, 0], x[:5] = True, False  # nearly everyone has the root, and some have nothing
     y = rng.random(330) < expit(x @ rng.normal(size=60) - 2)
-    weights, bias, _ = logistic.regression(sparse.csr_array(x), y)
+    weights, bias, _ = solver.regression(sparse.csr_array(x), y)
     oracle = LogisticRegression(C=1 / penalty, tol=1e-8, solver="newton-cholesky").fit(x, y)
     np.testing.assert_allclose(expit(x @ weights + bias), oracle.predict_proba(x)[:, 1], atol=0.02)
 
@@ -95,8 +102,8 @@ def test_the_penalty_follows_the_signal():
     rng = np.random.default_rng(0)
     x = sparse.csr_array(rng.random((550, 30)) < 0.1)
     telling, noise = x[:, [0]].toarray()[:, 0], rng.random(550) < 0.1
-    assert logistic.regression(x, noise)[2] >= 10
-    weights, _, penalty = logistic.regression(x, telling ^ (rng.random(550) < 0.02))
+    assert solver.regression(x, noise)[2] >= 10
+    weights, _, penalty = solver.regression(x, telling ^ (rng.random(550) < 0.02))
     assert penalty <= 1
     assert weights.argmax() == 0
 

@@ -4,12 +4,10 @@ A patient is the set of codes in the whole history and the metadata. Each regres
 negatives for a positive, and chooses its penalty by cross-validation.
 """
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numba import njit
-from scipy import sparse
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
 from ontotail.dataset import Dataset
 from ontotail.inputs import Inputs
@@ -17,11 +15,6 @@ from ontotail.methods.patients.sampling import CaseControl
 from ontotail.methods.predictor import Job, Predictor
 from ontotail.shards import merged_rows
 
-PENALTIES = (1000.0, 100.0, 10.0, 1.0, 0.1)
-_FOLDS = 3
-# A fit ends when an epoch corrects the probabilities by less than this share of the residuals.
-_TOLERANCE, _FOLD_TOLERANCE = 0.01, 0.02
-_MOST_EPOCHS = 200
 # Features x labels: 0.6 GB, and three times that while they are saved. Past this limit, a
 # regression takes only the commonest features and its own code.
 _MOST_WEIGHTS = 150_000_000
@@ -47,6 +40,8 @@ class Logistic(Predictor):
 
 def _regressions(sample: CaseControl) -> tuple[dict[str, np.ndarray], dict[str, int]]:
     """The arrays that `Logistic` saves, and how many codes chose each penalty."""
+    from ontotail.methods.patients.solver import FOLDS, PENALTIES, regression  # it loads Numba
+
     labels, patients = len(sample.prior), (sample.counts[sample.pool] > 0).sum(axis=0)
     shared = np.zeros(len(patients), bool)
     shared[np.argsort(-patients, kind="stable")[: _MOST_WEIGHTS // labels]] = True
@@ -55,7 +50,7 @@ def _regressions(sample: CaseControl) -> tuple[dict[str, np.ndarray], dict[str, 
     def one(label: int) -> tuple[float, float]:
         """Fills in the label's weights. Returns how far they move its bias, and the penalty."""
         x, y = sample.of(label)
-        if min(y.sum(), (~y).sum()) < _FOLDS:
+        if min(y.sum(), (~y).sum()) < FOLDS:
             return 0, np.inf
         x.data = shared[x.indices] | (x.indices == label)  # the first features are the labels
         x.eliminate_zeros()
@@ -73,79 +68,3 @@ def _regressions(sample: CaseControl) -> tuple[dict[str, np.ndarray], dict[str, 
         "bias": bias,
     }
     return arrays, {str(penalty): penalties.count(penalty) for penalty in PENALTIES}
-
-
-def regression(x: sparse.csr_array, y: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """The weights, the intercept and the penalty, for features that are all 0 or 1.
-
-    The penalty is lowered for as long as the cross-validated log loss falls. The patients must be
-    sorted by `y` or shuffled, since every third one goes to the same fold.
-    """
-    entries = x.indptr.astype(np.uint32), x.indices.astype(np.uint32), x.shape[1]
-    fold, sign = np.arange(len(y)) % _FOLDS, np.where(y, 1, -1)
-
-    def held_out_loss(number: int, penalty: float) -> float:
-        rows = np.flatnonzero(fold != number)
-        logits = _solve(*entries, y, rows, penalty, _FOLD_TOLERANCE)[2]
-        return float(-log_expit((sign * logits)[fold == number]).sum())
-
-    best, lowest = PENALTIES[0], np.inf
-    for penalty in PENALTIES:
-        loss = sum(held_out_loss(number, penalty) for number in range(_FOLDS))
-        if loss >= lowest:
-            break
-        best, lowest = penalty, loss
-    weights, intercept, _ = _solve(*entries, y, np.arange(len(y)), best, _TOLERANCE)
-    return weights, intercept, best
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _solve(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    features: int,
-    y: np.ndarray,
-    rows: np.ndarray,
-    penalty: float,
-    tolerance: float,
-) -> tuple[np.ndarray, float, np.ndarray]:
-    """Minimise the log loss of `rows` + penalty |w|^2 / 2. Gives w, b and every row's logit.
-
-    This is dual coordinate descent. At the optimum, w = sum of (y_i - p_i) x_i / penalty and
-    logit(p_i) = b + w . x_i. The first equation is kept true throughout, while each patient's p_i
-    in turn is moved to meet the second. The intercept b has no penalty, so it moves until the
-    residuals y_i - p_i sum to zero.
-    """
-    np.random.seed(0)  # noqa: NPY002 - Numba's own generator, of this thread
-    weights, rate = np.zeros(features, np.float32), y[rows].mean()
-    fitted, residual = np.where(y, 8.0, -8.0), np.zeros(len(y))  # logit(p), and y - p
-    intercept = np.log(rate / (1 - rate))
-    intercept_step = 3 / (len(rows) * rate * (1 - rate)) + 3 / penalty
-
-    def logit_of(row: int) -> float:
-        total: Any = np.float32(0)
-        for column in columns[starts[row] : starts[row + 1]]:
-            total += weights[column]
-        return float(total)
-
-    for _ in range(_MOST_EPOCHS):
-        moved = 0.0
-        for row in np.random.permutation(rows):  # noqa: NPY002
-            own = columns[starts[row] : starts[row + 1]]
-            # A change in the residual moves this patient's logit by `gain` times as much.
-            target, gain = intercept + logit_of(row), len(own) / penalty + intercept_step
-            p, change, step = y[row] - residual[row], 0.0, 1.0
-            while abs(step) > 0.3:  # Newton's method, in steps of at most 1
-                step = (target + gain * change - fitted[row]) / (1 + gain * p * (1 - p))
-                fitted[row] += max(-1.0, min(step, 1.0))
-                p = 1 / (1 + np.exp(-fitted[row]))
-                change = y[row] - p - residual[row]
-            for column in own:
-                weights[column] += np.float32(change / penalty)
-            intercept += intercept_step * change
-            residual[row] += change
-            moved += abs(change) * (1 + gain * p * (1 - p))
-        intercept += intercept_step * residual.sum()
-        if moved < tolerance * np.abs(residual).sum():
-            break
-    return weights, intercept, intercept + np.array([logit_of(row) for row in range(len(y))])
