@@ -11,13 +11,14 @@ _COLUMNS = "qseqid sseqid evalue bitscore score nident length qstart qend"
 _DATABASE_SIZE = 10_000_000  # residues, about a human proteome; E-values are relative to it
 
 # The search for inferred donors. It is always DIAMOND's, since they are as many as Swiss-Prot.
-INFERRED_SEARCH: dict[str, Any] = {"max_evalue": 0.001, "cap": 30, "mode": "fastest"}
+INFERRED_SEARCH: dict[str, Any] = {"max_evalue": 0.001, "cap": 30, "mode": "faster"}
 
 # `--algo 1` indexes the queries in place of the subjects, which halves the time for a proteome.
 _DIAMOND_MODES = {
     "sensitive": "--very-sensitive",
     "fast": "--mid-sensitive --algo 1",
-    "fastest": "--algo 1",
+    "faster": "--algo 1",
+    "fastest": "--fast --algo 1",
 }
 
 
