@@ -128,10 +128,14 @@ class Dataset:
         """`training_terms`, then those that only inferred donors carry, held-out proteins apart."""
         if not self._inferred_donors:
             return self.training_terms
-        twin = read_npz(self.folder / "inferred.npz")["twin"]
-        usable = ~np.isin(twin, self.rows(*HELD_OUT))
+        usable = ~np.isin(self.twins, self.rows(*HELD_OUT))
         carried = usable @ self._inferred_donors.direct @ self._inferred_donors.ancestors
         return self.training_terms.append(self.terms.index[carried].difference(self.training_terms))
+
+    @cached_property
+    def twins(self) -> np.ndarray:
+        """For each inferred donor, the row with its id, or else with its sequence; or -1."""
+        return read_npz(self.folder / "inferred.npz")["twin"]
 
     @cached_property
     def _inferred_donors(self) -> InferredDonors | None:

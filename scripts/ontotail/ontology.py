@@ -15,6 +15,9 @@ from scipy.sparse.csgraph import connected_components
 from ontotail.errors import InputError, OntotailError
 from ontotail.limits import ANCESTORS, DEPTH
 
+# Nearly any protein binds another, so these terms alone say nothing of what it does.
+BINDING = ("GO:0005488", "GO:0005515")  # binding, and protein binding
+
 _ROWS_AT_ONCE = 1000
 _STEM = 6  # letters, so that "mitochondrial" and "mitochondrion" are one word
 _SCORES_AT_ONCE = 128  # rows of them, which stay in the CPU's cache

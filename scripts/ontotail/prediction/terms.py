@@ -10,11 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.errors import OntotailError
-from ontotail.ontology import Dag
+from ontotail.ontology import BINDING, Dag
 
 _LEAST_BITS = 2  # a GO term on over a quarter of all proteins is uninformative
 _LEAST_SLIM_BITS = 1  # GO chose the slim's terms as worth reporting, so they may be commoner
-_BINDING = ("GO:0005488", "GO:0005515")  # binding, and protein binding
 # GO groups some terms by their molecule's class or role, so that binding ATP is "drug binding".
 _CHEMICAL_CLASSES = (
     *("GO:0008144", "GO:0017144", "GO:0042737"),  # drug: binding, metabolism, catabolism
@@ -58,7 +57,7 @@ class Terms:
     @cached_property
     def functions(self) -> np.ndarray:
         """The terms that count as annotation: all but roots, "binding" and "protein binding"."""
-        return self.below_root & ~self._among(_BINDING)
+        return self.below_root & ~self._among(BINDING)
 
     @cached_property
     def informative(self) -> np.ndarray:

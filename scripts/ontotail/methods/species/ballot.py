@@ -23,7 +23,7 @@ class Ballot:
         """`carried` has a row for each pair: how far each of the donor's terms is trusted."""
         self._aspect, self._shape = organisms.aspect, (size, carried.shape[1])
         self._queries, self._carried = queries, carried.astype(np.float32)
-        self._annotated = self._carried @ organisms.informative.astype(np.float32) > 0
+        self._annotated = self._carried @ organisms.functions.astype(np.float32) > 0
 
     def shares(self, weights: np.ndarray) -> np.ndarray:
         """Queries x terms: the share of the weight that carries each term."""

@@ -14,7 +14,6 @@ import numpy as np
 from scipy.special import expit
 
 from ontotail.dataset import Dataset
-from ontotail.formats.files import read_npz
 from ontotail.inputs import Inputs, unit_length
 from ontotail.methods.ensemble.stacker import Sample, Stacker, fit_stacker
 from ontotail.methods.predictor import Job, Predictor
@@ -25,11 +24,12 @@ from ontotail.methods.species.organisms import Organisms
 from ontotail.tasks.protein.hits import SIGNIFICANT
 
 MODES = ("full", "fast")
+_REMOTE = 0.3  # a training protein is remote if no significant hit has this identity
 _MOST_EPOCHS = 30  # at each learning rate; only a small data set would take more
 
 
 class CrossSpecies(Predictor):
-    SETTINGS: ClassVar[Mapping[str, Any]] = {"embed_below_identity": 0.3}
+    SETTINGS: ClassVar[Mapping[str, Any]] = {"embed_below_identity": 0.2}
     DONOR_DATA = ("labels", "directions", "taxa")
 
     @classmethod
@@ -59,9 +59,7 @@ class CrossSpecies(Predictor):
             self._regress(mode, self._parts(self.donors.inputs, mode))
 
     def needs_vectors(self, inputs: Inputs) -> np.ndarray:
-        hits, least = inputs.hits, self.settings["embed_below_identity"]
-        clear = (hits["identity"] >= least) & (hits["evalue"] <= SIGNIFICANT)
-        return np.bincount(hits["query"][clear], minlength=len(inputs)) == 0
+        return _without_homologue(inputs, self.settings["embed_below_identity"])
 
     def score(self, inputs: Inputs) -> np.ndarray:
         embedded = self.needs_vectors(inputs) & (inputs.directions is not None)
@@ -87,18 +85,18 @@ class CrossSpecies(Predictor):
     ) -> Iterator[tuple[str, list[str], Sample]]:
         """A mode, its features' names, and some pairs of training protein and term."""
         rng, organisms = np.random.default_rng(seed), self._organisms
-        twin = read_npz(dataset.folder / "inferred.npz")["twin"]
         for hidden, queries, taxa in holdouts(organisms, rng):
             inputs = self.donors.inputs.subset(queries)
             hits, inferred = inputs.hits, inputs.inferred_hits
             # A hidden donor must not come back as an inferred one.
-            returns = np.isin(twin[inferred["subject"]], dataset.training_rows[hidden])
+            returns = np.isin(dataset.twins[inferred["subject"]], dataset.training_rows[hidden])
             hits, inferred = hits[~hidden[hits["subject"]]], inferred[~returns]
             inputs = replace(inputs, taxa=taxa, hits=hits, inferred_hits=inferred)
             evidence = Evidence(organisms, ~hidden)
-            # Each stacker learns from the proteins that it scores by default, and some others.
-            embedded, others = self.needs_vectors(inputs), np.arange(len(inputs)) % 2 == 0
-            for mode, chosen in zip(MODES, (embedded, ~embedded), strict=True):
+            # The full stacker learns from the remote proteins, and the fast one from the rest.
+            # Each also gets half of the other's, so either can score any protein.
+            remote, others = _without_homologue(inputs, _REMOTE), np.arange(len(inputs)) % 2 == 0
+            for mode, chosen in zip(MODES, (remote, ~remote), strict=True):
                 some = inputs.subset(np.flatnonzero(chosen | others))
                 weights = fitted[mode].weights(hidden)
                 for part in some.parts():
@@ -149,3 +147,10 @@ class CrossSpecies(Predictor):
     @cached_property
     def _evidence(self) -> Evidence:
         return Evidence(self._organisms, np.ones(len(self.donors), bool))
+
+
+def _without_homologue(inputs: Inputs, identity: float) -> np.ndarray:
+    """Which proteins have no significant hit with at least this identity."""
+    hits = inputs.hits
+    close = (hits["identity"] >= identity) & (hits["evalue"] <= SIGNIFICANT)
+    return np.bincount(hits["query"][close], minlength=len(inputs)) == 0

@@ -7,10 +7,8 @@ import pandas as pd
 from scipy import sparse
 
 from ontotail.donors import Donors
-from ontotail.ontology import words_of
+from ontotail.ontology import BINDING, words_of
 
-# Nearly any protein binds another, so these alone say nothing of what it does.
-_NO_FUNCTION = ("GO:0005488", "GO:0005515")  # binding, protein binding
 _CLADE_SIZE = 1000
 _HALF_RELATED = 6  # shared ranks below "cellular organisms"
 
@@ -21,9 +19,10 @@ class Organisms:
     def __init__(self, donors: Donors) -> None:
         self.donors = donors
         self.aspect, self.aspects = pd.factorize(donors.terms["namespace"], sort=True)  # by term
-        informative = (donors.dag.depth > 0) & ~donors.terms.index.isin(_NO_FUNCTION)
-        self.informative = (self.aspect[:, None] == range(len(self.aspects))) & informative[:, None]
-        self.sizes = donors.carried @ self.informative.astype(np.float32)  # donors x aspects: terms
+        counted = (donors.dag.depth > 0) & ~donors.terms.index.isin(BINDING)
+        # Terms x aspects: whether the term counts as an annotation in that aspect.
+        self.functions = (self.aspect[:, None] == range(len(self.aspects))) & counted[:, None]
+        self.sizes = donors.carried @ self.functions.astype(np.float32)  # donors x aspects: terms
         self.annotated = self.sizes > 0
         self.carried = self.where_known(donors.carried)
 
@@ -47,8 +46,8 @@ class Organisms:
         return np.array([*map(len, donors.instances.get("sequence", donors.inputs.sequences))])
 
     def where_known(self, carried: sparse.csr_array) -> sparse.csr_array:
-        """Proteins x terms, without the aspects in which a protein has no informative term."""
-        annotated, known = carried @ self.informative, carried.copy()
+        """Proteins x terms, without the aspects in which a protein has no annotation."""
+        annotated, known = carried @ self.functions, carried.copy()
         rows = np.arange(known.shape[0]).repeat(np.diff(known.indptr))
         known.data = annotated[rows, self.aspect[known.indices]]
         known.eliminate_zeros()
