@@ -81,7 +81,10 @@ train:
   max_epochs: 100 # an upper limit
   patience: 6 # stop after this many epochs with no better validation score
 
-cnn: # the paper's Table 8; the weighted head takes the flat head's values
+cnn: # the heads' values are the paper's Table 8; the weighted head takes the flat head's
+  label_bias: true # each term's logit has a bias, which the paper's formula lacks
+  neighbour_weight: 2.5 # the weight of the neighbour's terms when training starts
+  adam_epsilon: 0.00000001 # a larger one slows the learning of terms with small gradients
   flat:
     learning_rate: 0.001 # for Adam
     filters: 64 # the paper's "embedding size"

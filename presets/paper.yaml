@@ -9,9 +9,8 @@ labels:
   relations: [is_a, part_of, regulates, positively_regulates, negatively_regulates]
 search:
   tool: blast
-methods: # two choices that it leaves open, made on human validation proteins (docs/paper.md)
-  flat: &choices {neighbour_weight: 0, adam_epsilon: 0.001}
-  weighted: *choices
-  bayesian: *choices
+cnn: # two choices that it leaves open, made on human validation proteins
+  neighbour_weight: 0
+  adam_epsilon: 0.001
 grid:
   enabled: true

@@ -52,6 +52,9 @@ class Network(Dense):
 
 
 class Cnn(Section):
+    label_bias: bool
+    neighbour_weight: Annotated[float, Field(ge=0, le=100)]
+    adam_epsilon: Positive
     flat: Network
     weighted: Network
     bayesian: Network

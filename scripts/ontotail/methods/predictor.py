@@ -74,7 +74,7 @@ class Predictor:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {**self.SETTINGS, **self.state["settings"]}
+        return dict(self.state["settings"])
 
     def held_out_scores(self, dataset: Dataset, job: Job, split: str) -> PendingScores:
         ids = dataset.instances.index[dataset.rows(split)].to_numpy(dtype=str)

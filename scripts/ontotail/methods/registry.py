@@ -20,6 +20,7 @@ class Method(NamedTuple):
 _HEADS = {"flat": "Flat", "weighted": "Weighted", "bayesian": "Bayesian"}
 _HITS, _VECTORS, _KERNEL = ("hits",), ("vectors",), ("hits", "directions")
 _NEIGHBOUR = ("search.neighbour_evalue",)
+_CNN = (*_NEIGHBOUR, "cnn.label_bias", "cnn.neighbour_weight", "cnn.adam_epsilon")
 
 
 def _mlp(title: str) -> Method:
@@ -29,7 +30,7 @@ def _mlp(title: str) -> Method:
 PROTEIN_METHODS = {
     "blast": Method("transfer.best_hit.BestHit", "Best hit", _HITS, settings=_NEIGHBOUR),
     **{
-        name: Method("neural.cnn.OnSequences", title, ("hits", "sequences"), "cnn", (), _NEIGHBOUR)
+        name: Method("neural.cnn.OnSequences", title, ("hits", "sequences"), "cnn", (), _CNN)
         for name, title in _HEADS.items()
     },
     "similarity_bayes": Method(

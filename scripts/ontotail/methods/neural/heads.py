@@ -24,7 +24,7 @@ from ontotail.methods.neural.products import SparseMatrix, all_dots, paired_dot
 from ontotail.ontology import Dag
 
 # Adam moves a weight by about the learning rate a step, so from zero w would lag for many epochs.
-FIRST_HINT_WEIGHT = 2.5
+_FIRST_HINT_WEIGHT = 2.5
 
 
 class Counts(NamedTuple):
@@ -51,7 +51,7 @@ class FlatHead(nn.Module):
         prior = (counts.positives + 0.5) / (self.trained_on(counts) + 1)
         self.embedding = nn.Parameter(torch.zeros(len(dag), width))
         self.bias = nn.Parameter(torch.tensor(logit(prior), dtype=torch.float32))
-        self.shared_hint_weight = nn.Parameter(torch.tensor(FIRST_HINT_WEIGHT))
+        self.shared_hint_weight = nn.Parameter(torch.tensor(_FIRST_HINT_WEIGHT))
         self.hint_weight = nn.Parameter(torch.zeros(len(dag)))
 
     @staticmethod

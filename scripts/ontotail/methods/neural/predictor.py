@@ -23,6 +23,10 @@ class Neural(Predictor):
         """With fresh weights. `truth` is of the training set, and sets the head's biases."""
         raise NotImplementedError
 
+    def untrained(self, truth: Truth) -> Network:
+        """The network as training starts from it."""
+        return self.build(truth)
+
     def examples(self, dataset: Dataset) -> tuple[Examples, Truth]:
         """What the network trains on, and the argument of `build`."""
         raise NotImplementedError
@@ -36,7 +40,7 @@ class Neural(Predictor):
         self.device = job.settings["device"]
         examples, truth = self.examples(dataset)
         torch.manual_seed(job.seed)
-        network = self.build(truth)
+        network = self.untrained(truth)
         self.state |= train(network, examples, dataset, job)
         self.arrays = {name: values.cpu().numpy() for name, values in network.state_dict().items()}
         return self

@@ -23,7 +23,6 @@ from ontotail.methods.neural.devices import choose_device, describe_device, make
 from ontotail.methods.neural.network import Examples, Network
 from ontotail.methods.predictor import Job
 
-ADAM_EPSILON = 1e-8
 _SAVING_SHARE = 0.02  # of the time, at most, goes into checkpoints
 
 _log = logging.getLogger(__name__)
@@ -104,7 +103,7 @@ def adam(network: Network, settings: Mapping[str, Any]) -> torch.optim.Adam:
         }
         for decays, decay in ((True, settings.get("weight_decay", 0)), (False, 0))
     ]
-    epsilon = settings.get("adam_epsilon", ADAM_EPSILON)
+    epsilon = settings.get("adam_epsilon", 1e-8)
     return torch.optim.Adam(groups, settings["learning_rate"], eps=epsilon, fused=True)
 
 
