@@ -36,6 +36,17 @@ def test_outputs_and_gradients_equal_a_plain_convolution(seed, training):
     )
 
 
+def test_a_window_never_reaches_into_the_next_protein():
+    """Lengths around a block's are where two proteins lie closest together."""
+    torch.manual_seed(0)
+    rng, encoder = np.random.default_rng(0), SequenceCNN(64, 5, 1.0).eval()
+    sequences = [rng.integers(LETTERS, size=n, dtype=np.uint8) for n in [*range(1, 70)] * 2]
+    _, starts = encoder.best_windows(sequences)
+    last = torch.tensor([max(len(sequence) - WINDOW, 0) for sequence in sequences])
+    assert ((starts >= 0) & (starts <= last[:, None])).all()
+    assert_close(encoder(sequences), torch.stack([plain(encoder, s) for s in sequences]))
+
+
 def test_the_end_of_a_long_protein_counts():
     torch.manual_seed(0)
     encoder = SequenceCNN(12, 5, 1.0).eval()

@@ -22,6 +22,9 @@ SETTINGS = {
     "filters": 8,
     "hidden": 16,
     "keep_probability": 0.7,
+    "label_bias": True,
+    "neighbour_weight": 2.5,
+    "adam_epsilon": 1e-8,
 }
 
 
@@ -47,6 +50,19 @@ def test_early_stopping_keeps_the_best_epoch(dataset):
     cut = fitted(dataset, job(max_epochs=best, learning_rate=0.05))
     np.testing.assert_array_equal(stopped[1]["test"].scores, cut[1]["test"].scores)
     assert stopped[0].arrays["head.embedding"].shape == (len(dataset.labels), 16)
+
+
+def test_the_open_choices_reach_the_network(dataset):
+    def head(**settings):
+        arrays = fitted(dataset, job(max_epochs=1, **settings))[0].arrays
+        return [arrays[f"head.{name}"] for name in ("bias", "shared_hint_weight", "embedding")]
+
+    bias, weight, embedding = head()
+    assert bias.any()
+    assert weight == pytest.approx(2.5, abs=0.5)
+    assert not head(label_bias=False)[0].any()
+    assert head(neighbour_weight=0)[1] == pytest.approx(0, abs=0.5)
+    assert abs(head(adam_epsilon=1000)[2]).max() < abs(embedding).max() / 100
 
 
 def test_a_paused_trial_goes_on_to_the_result_of_an_unbroken_one(dataset, tmp_path, caplog):
