@@ -28,7 +28,9 @@ def write_tsv_parts(
     with writing_text(path) as file:
         for number, part in enumerate(parts):
             text = part.select_dtypes(include=["str", "object", "category"])
-            safe = {name: text[name].str.replace(_FORMULA, r"'\1", regex=True) for name in text}
+            # Replacing is slow, and most columns have no cell that starts with a sign.
+            risky = (name for name in text if text[name].str.match("[^A-Za-z0-9]", na=False).any())
+            safe = {name: text[name].str.replace(_FORMULA, r"'\1", regex=True) for name in risky}
             part.assign(**safe).to_csv(
                 file, sep=sep, index=False, header=not number, float_format=f"%.{digits}g"
             )

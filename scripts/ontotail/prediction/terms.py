@@ -148,4 +148,5 @@ def only(marked: sparse.csr_array, kept: np.ndarray) -> sparse.csr_array:
 
 def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """matrix[rows, columns], as an array even if there are no such cells."""
-    return matrix.sorted_indices()[rows, columns] if len(rows) else np.zeros(0, matrix.dtype)
+    searchable = matrix if matrix.has_sorted_indices else matrix.sorted_indices()
+    return searchable[rows, columns] if len(rows) else np.zeros(0, matrix.dtype)

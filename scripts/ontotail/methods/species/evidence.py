@@ -77,8 +77,7 @@ class Evidence:
             expected += shares / 2
 
         # Donors whose terms look like the expected ones share their rare terms too.
-        alike = np.array([*map(self._profile_likeness, expected)])
-        queries, voters, likeness = self._nearest(inputs, alike, _PROFILES)
+        queries, voters, likeness = self._nearest(inputs, self._likeness(expected), _PROFILES)
         ballots.append(profiles := ballot(queries, voters)[0])
         np.maximum(support, profiles.shares(likeness**4), out=support)
 
@@ -140,11 +139,14 @@ class Evidence:
         features = {name: values.astype(np.float32) for name, values in features.items()}
         return Candidates(rows, terms, support[rows, terms], features)
 
-    def _profile_likeness(self, expected: np.ndarray) -> np.ndarray:
-        """For each donor, the cosine between its terms and these, with rare terms weighted up."""
-        terms = np.flatnonzero((expected > 0.1) & (self._rarity > _LEAST_RARITY))
-        profile = expected[terms] * self._rarity[terms]
-        return np.asarray(self._profiles[:, terms] @ (profile / (np.linalg.norm(profile) + 1e-6)))
+    def _likeness(self, expected: np.ndarray) -> np.ndarray:
+        """Queries x donors: the cosine between their terms, with rare terms weighted up."""
+        likely = expected > 0.1
+        terms = np.flatnonzero(likely.any(axis=0) & (self._rarity > _LEAST_RARITY))
+        profiles = (expected[:, terms] * likely[:, terms] * self._rarity[terms]).T.copy()
+        # The sum is of float64, so that it does not depend on the other queries' terms.
+        profiles /= np.sqrt(np.square(profiles).sum(axis=0, dtype=float)) + 1e-6
+        return np.ascontiguousarray((self._profiles[:, terms] @ profiles).T)
 
     def _nearest(
         self, inputs: Inputs, similarity: np.ndarray, count: int
