@@ -1,5 +1,5 @@
-# `--preset paper` on the human data, with the part of the grid that fits in an hour on one core.
+# `--preset paper` on the human data, with two of the grid's 225 trials for each head.
 # Add it after human.yaml. docs/results.md has the commands.
 preset: paper
 models: [blast, flat, bayesian]
-grid: {learning_rate: 0.001, filters: [64, 128, 256], hidden: 512, keep_probability: 0.7}
+grid: {learning_rate: 0.001, filters: [128, 256], hidden: 512, keep_probability: 0.7}

@@ -149,7 +149,7 @@ def test_the_nearest_donors_are_those_of_a_full_sort(donors):
 
 
 def test_only_a_protein_without_a_clear_homologue_is_embedded(donors):
-    hits = hits_to([0] * 4, [0.2, 0.5, 0.29, 0.9], [0, 0, 1, 2]).assign(evalue=[0, 0, 0, 0.5])
+    hits = hits_to([0] * 4, [0.1, 0.2, 0.19, 0.9], [0, 0, 1, 2]).assign(evalue=[0, 0, 0, 0.5])
     method = CrossSpecies("", donors, {"settings": CrossSpecies.SETTINGS})
     assert method.needs_vectors(Inputs(np.arange(4), hits)).tolist() == [False, True, True, True]
 
@@ -164,10 +164,3 @@ def test_the_usual_vote_is_the_terms_frequency_in_the_voters_organisms(donors, m
     has = donors.carried.toarray()[:, kinase]
     expected = np.mean([has[known & (donors.inputs.taxa == one)].mean() for one in (COLI, FLY)])
     assert found.features["usual_vote"][found.terms == kinase] ** 2 == pytest.approx([expected])
-
-
-def test_only_a_protein_with_no_significant_hit_of_20_percent_is_embedded(donors):
-    hits = hits_to([0, 1, 2], identity=[0.2, 0.19, 0.9], queries=[0, 1, 2])
-    inputs = Inputs(np.arange(4), hits.assign(evalue=[1e-9, 1e-9, 0.5]))
-    predictor = CrossSpecies("cross_species", donors, {"settings": CrossSpecies.SETTINGS})
-    assert predictor.needs_vectors(inputs).tolist() == [False, True, True, True]
