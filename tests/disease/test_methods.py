@@ -63,9 +63,9 @@ def test_the_loss_on_eligible_pairs_is_the_bayesian_heads():
     torch.testing.assert_close(found, expected)
 
 
-@pytest.mark.parametrize("penalty", logistic.PENALTIES)
+@pytest.mark.parametrize("penalty", solver.PENALTIES)
 def test_a_regression_equals_scikit_learns(penalty, monkeypatch):
-    monkeypatch.setattr(logistic, "PENALTIES", (penalty,))
+    monkeypatch.setattr(solver, "PENALTIES", (penalty,))
     rng = np.random.default_rng(0)
     x = rng.random((330, 60)) < rng.random(60) ** 4
     x[:, 0], x[:5] = True, False  # nearly everyone has the root, and some have nothing
