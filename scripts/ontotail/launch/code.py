@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ontotail.launch.paths import LIBRARY, WORKFLOW
 
-VERSION = "0.5.0"
+VERSION = "0.6.0"
 
 # The library imports itself only in this form; ruff bans relative imports.
 _IMPORT = re.compile(r"^\s*from ontotail([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
