@@ -23,6 +23,7 @@ _FILES, _SETTINGS = {
             "residues": config["esm"]["residues"],
             "identical_donor_score": 0.95,
             "fast": SAVED == "cross_species",
+            "fast_inferred_mode": "fastest",
         },
     ),
     "disease": (

@@ -35,7 +35,7 @@ RUNS = {
 }
 _ENCODER_FILES = ("esm", "scaling.npz", "encoding.json", "features.json", "hierarchy.parquet")
 _SETTINGS = ("version", "task", "seed", "split", "labels", "search", "embeddings", "residues")
-_SETTINGS += ("identical_donor_score", "simulated", "cohort", "fast")
+_SETTINGS += ("identical_donor_score", "simulated", "cohort", "fast", "fast_inferred_mode")
 
 
 class Bench:

@@ -10,7 +10,7 @@ from ontotail.errors import InputError
 
 # Raise it with any change to the files, or to how scores follow from them, and extend
 # migration.py. tests/prediction/stored/ holds a model of each.
-FORMAT = 4
+FORMAT = 5
 TERM_AP, UNANNOTATED = "term_ap.parquet", "unannotated.parquet"  # earlier formats lack these
 
 Manifest = dict[str, Any]

@@ -24,17 +24,18 @@ def migrate(old: Path, manifest: Manifest, new: Path) -> Manifest:
     if manifest["format"] < 3:
         manifest = _from_format_1_or_2(old, manifest, new)
     else:
-        _from_format_3(old, new)
+        _from_format_3_or_4(old, manifest, new)
     added = {"fast": False, "default_precision": 0, "least_scores": {}}
+    added["fast_inferred_mode"] = "faster"  # the same search as without --fast
     return added | manifest | {"format": FORMAT}
 
 
-def _from_format_3(old: Path, new: Path) -> None:
-    """Its cross-species ensemble embedded every protein, however close its hits were."""
+def _from_format_3_or_4(old: Path, manifest: Manifest, new: Path) -> None:
+    """In format 3, the cross-species ensemble embedded every protein, however close its hits were."""
     for source in files_in(old):
         target = new / source.relative_to(old)
         target.parent.mkdir(exist_ok=True, parents=True)
-        if source.name == "cross_species.json":
+        if source.name == "cross_species.json" and manifest["format"] == 3:
             write_json(target, read_json(source) | {"settings": {"embed_below_identity": 2}})
         else:
             target.symlink_to(source.absolute())

@@ -90,10 +90,12 @@ class ProteinEncoder(Encoder):
         other = inferred and Aligner(
             "diamond", diamond, inferred.instances["sequence"], scratch, threads
         )
-        inferred_search = INFERRED_SEARCH | ({"mode": "fastest"} if options.fast else {})
+        faster = {"mode": self.manifest["fast_inferred_mode"]} if options.fast else {}
         return (
             lambda queries: own.search(queries, settings["max_evalue"], settings["cap"], mode),
-            lambda queries: other.search(queries, **inferred_search) if other else no_hits(),
+            lambda queries: (
+                other.search(queries, **INFERRED_SEARCH | faster) if other else no_hits()
+            ),
             own.block,
         )
 
