@@ -31,7 +31,7 @@ def migrate(old: Path, manifest: Manifest, new: Path) -> Manifest:
 
 
 def _from_format_3_or_4(old: Path, manifest: Manifest, new: Path) -> None:
-    """In format 3, the cross-species ensemble embedded every protein, however close its hits were."""
+    """In format 3, the cross-species ensemble embedded every protein, however close its hits."""
     for source in files_in(old):
         target = new / source.relative_to(old)
         target.parent.mkdir(exist_ok=True, parents=True)
