@@ -28,7 +28,6 @@ ROWS = {
     "epsilon, neighbour from 0": {"adam_epsilon": 0.001, "neighbour_weight": 0},
     "epsilon, 256 filters": {"adam_epsilon": 0.001, "filters": 256},
     "epsilon, less dropout": {"adam_epsilon": 0.001, "keep_probability": 0.9},
-    "epsilon, any neighbour": {"adam_epsilon": 0.001, "neighbour_evalue": 10},
 }
 EVERY = 3  # epochs
 
