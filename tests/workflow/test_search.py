@@ -100,9 +100,9 @@ def test_a_capped_search_from_a_cached_database_with_a_dna_like_peptide(
     subjects = proteome()["sequence"]
     queries = pd.Series(["GTGG", subjects[0]])
     Aligner(tool, None, queries[:1], tmp_path, 1)
-    first = Aligner(tool, None, subjects, tmp_path, 1).search(queries, 0.001, cap=3, mode="fastest")
+    first = Aligner(tool, None, subjects, tmp_path, 1).search(queries, 0.001, cap=3, mode="fast")
     assert first["query"].tolist() == [1, 1, 1]
     assert first["subject"][0] == 0
     monkeypatch.delattr(Aligner, "_make_database")
-    again = Aligner(tool, None, subjects, tmp_path, 1).search(queries, 0.001, cap=3, mode="fastest")
+    again = Aligner(tool, None, subjects, tmp_path, 1).search(queries, 0.001, cap=3, mode="fast")
     pd.testing.assert_frame_equal(first, again)

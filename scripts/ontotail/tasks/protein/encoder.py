@@ -90,12 +90,12 @@ class ProteinEncoder(Encoder):
         other = inferred and Aligner(
             "diamond", diamond, inferred.instances["sequence"], scratch, threads
         )
-        faster = {"mode": self.manifest["fast_inferred_mode"]} if options.fast else {}
+        inferred_search = INFERRED_SEARCH.copy()
+        if options.fast:
+            inferred_search["mode"] = self.manifest["fast_inferred_mode"]
         return (
             lambda queries: own.search(queries, settings["max_evalue"], settings["cap"], mode),
-            lambda queries: (
-                other.search(queries, **INFERRED_SEARCH | faster) if other else no_hits()
-            ),
+            lambda queries: other.search(queries, **inferred_search) if other else no_hits(),
             own.block,
         )
 
