@@ -2,9 +2,10 @@
 
     python benchmarks/speed benchmarks/human.yaml FOLDER [STAGE ...]
 
-The config names the inputs. The whole analysis runs in FOLDER first, on 2 cores, unless it has
-been run there; the other stages work on its results, both sides on one thread. The stages
-`scale`, `accuracy` and `predicting` run only if named, and print tables of their own.
+The config names the inputs, which lie in FOLDER/data. The whole analysis runs in FOLDER first, on
+2 cores, unless it has been run there; the other stages work on its results, both sides on one
+thread. The stages `best`, `scale`, `accuracy`, `predicting` and `million` run only if named, and
+the last four print tables of their own.
 """
 
 import importlib
@@ -24,7 +25,7 @@ def show(stage: str, config: Path, folder: Path) -> None:
 
 def main(config: Path, folder: Path, stages: list[str]) -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
-    if not {"scale", "accuracy", "predicting"} & set(stages):
+    if not {"scale", "accuracy", "predicting", "million"} & set(stages):
         print(
             "| Stage | Baseline | Its time | ontotail | Gain |\n|---|---|--:|--:|--:|", flush=True
         )

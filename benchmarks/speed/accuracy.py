@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import torch
 from embedding import MODELS, Plain, model_folder
-from timing import command, seconds, timed, workflow
+from timing import another_run, command, seconds, timed, workflow
 
 from ontotail.formats.tables import read_tsv
 from ontotail.tasks.protein.esm import Esm
@@ -30,9 +30,8 @@ def measure(config: Path, folder: Path) -> Iterator[tuple[str, ...]]:
     proteins = pd.read_parquet(folder / "results" / "proteins" / "sequences.parquet")["sequence"]
     proteins = proteins.sort_values(key=lambda sequences: sequences.str.len())
     parts = [list(proteins[start : start + 500]) for start in range(0, len(proteins), 500)]
-    run = folder / "accuracy"
-    for name in ("inputs", "proteins", "search"):
-        shutil.copytree(folder / "results" / name, run / "results" / name, dirs_exist_ok=True)
+    run = another_run(folder, "accuracy")
+    shutil.copytree(folder / "store", run / "store")
     yield "ESM-2 8M on all proteins", "Time on 2 cores", "The kernel's AP, 5–10", "Its micro AP"
     yield "---", *["--:"] * 3
     for side in ("ontotail", "transformers"):

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -46,7 +47,16 @@ def compared(stage: str, baseline: str, theirs: float, ours: float) -> Row:
     return stage, baseline, seconds(theirs), seconds(ours), f"{gain:,.{int(gain < 100)}f}×"
 
 
+def another_run(folder: Path, name: str) -> Path:
+    """An empty working directory within `folder`, where the config finds the same data/."""
+    shutil.rmtree(folder / name, ignore_errors=True)
+    (folder / name).mkdir()
+    (folder / name / "data").symlink_to(folder / "data")
+    return folder / name
+
+
 def workflow(folder: Path, *configs: Path) -> Sequence[str | Path]:
-    """The paper's analysis with DIAMOND."""
-    settings = "--configfile", *configs, "--config", "search={tool: diamond}"
+    """The paper's analysis with DIAMOND. Its store is its own, so no earlier run shortens it."""
+    changes = "search.tool=diamond", "download.store=store"
+    settings = "--configfile", *configs, "--config", *changes
     return "ontotail", "run", "--cores", "2", "--directory", folder, *settings
