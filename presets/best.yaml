@@ -3,8 +3,6 @@
 models: [naive, vote, embedding_knn, bayesian, chmcnn, deepgoplus, interlabelgo, ensemble]
 search:
   tool: diamond
-esm:
-  model: facebook/esm2_t12_35M_UR50D
 mlp:
   each: # the rivals' best settings on human validation proteins
     mlp_ranking: {learning_rate: 0.001, batch_size: 256}
