@@ -31,14 +31,34 @@ def migrate(old: Path, manifest: Manifest, new: Path) -> Manifest:
 
 
 def _from_format_3_or_4(old: Path, manifest: Manifest, new: Path) -> None:
-    """In format 3, the cross-species ensemble embedded every protein, however close its hits."""
+    """Rewrite the predictors that have changed, and link the other files."""
+    if manifest["format"] == 3 and manifest["method"] == "cross_species":
+        # It embedded every protein, however close its hits.
+        name, settings = "predictors/cross_species.json", {"embed_below_identity": 2}
+        write_json(new / name, read_json(old / name) | {"settings": settings})
+    if (manifest["format"], manifest["task"], manifest["method"]) == (3, "disease", "ensemble"):
+        _patient_ensemble(old).save(new / "predictors")
     for source in files_in(old):
-        target = new / source.relative_to(old)
-        target.parent.mkdir(exist_ok=True, parents=True)
-        if source.name == "cross_species.json" and manifest["format"] == 3:
-            write_json(target, read_json(source) | {"settings": {"embed_below_identity": 2}})
-        else:
+        if not (target := new / source.relative_to(old)).exists():
+            target.parent.mkdir(exist_ok=True, parents=True)
             target.symlink_to(source.absolute())
+
+
+def _patient_ensemble(old: Path) -> Predictor:
+    """In format 3 it had no co-occurrence and no recurrence, so both get weights of zero."""
+    ensemble = Predictor.load(old / "predictors", "ensemble", Donors.load(old))
+    labels, state = ensemble.donors.vocabulary, ensemble.state
+    shapes = {
+        "code_factors": (0, 0),
+        "label_factors": (0, labels),
+        "feature_weights": (len(state["stacker"]["features"]),),
+        "label_biases": (labels,),
+        "code_weights": (read_json(old / "predictors" / "bayesian.json")["features"],),
+    }
+    ensemble.arrays |= {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    ensemble.arrays["codes"] = np.arange(0)
+    state["blend"] = np.pad(np.reshape(state["blend"], (3, -1)), [(0, 0), (0, 2)]).ravel().tolist()
+    return ensemble
 
 
 def _from_format_1_or_2(old: Path, manifest: Manifest, new: Path) -> Manifest:

@@ -148,8 +148,7 @@ class PatientEnsemble(Predictor):
             scores = (members[x][rows, :labels].clip(1e-11, 1 - 1e-6) for x in sorted(members))
             logits = (np.log(p / (1 - p)) for p in scores)
             x = [stacker(features), *logits, np.ones_like(features["had"])]
-            if "label_factors" in self.arrays:  # a model of release 0.4.0 has no further inputs
-                x += self._from_other_codes(features, merged_rows(bags, len(rows)))
+            x += self._from_other_codes(features, merged_rows(bags, len(rows)))
             yield rows, np.stack(x, axis=1, dtype=np.float32), features["had"]
 
     def _from_other_codes(self, features: Features, codes: sparse.csr_array) -> list[np.ndarray]:
