@@ -8,6 +8,7 @@ import filecmp
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -38,6 +39,7 @@ def scored_before_a_kill(run: Sequence[str | Path], folder: Path) -> dict[Path, 
 
 def measure(config: Path, folder: Path) -> Iterator[tuple[str, ...]]:
     vote = another_run(folder, "vote")
+    shutil.copytree(folder / "store", vote / "store")
     command(*workflow(vote, config), "models=vote")
     model = vote / "results" / "model"
     residues = "".join(pd.read_parquet(model / "donors.parquet")["sequence"])
