@@ -5,6 +5,7 @@
 #      results/predictions/NAME.FORMAT.json   how many proteins had none
 
 
+# It holds a few hundred proteins at a time, so only the model sets its memory.
 rule predictions:
     input:
         model=MODEL,
@@ -21,7 +22,7 @@ rule predictions:
         "../envs/model.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(800, 40 / len(PARTS)),
+        mem_mb=growing(lambda input: 1000 + 4 * model_mb(input)),
         runtime=scaled(5, 0.02),
     params:
         ontotail=ontotail,

@@ -1,3 +1,4 @@
+import os
 import re
 import sys
 
@@ -35,3 +36,15 @@ def test_a_retry_asks_for_twice_as_much(tmp_path):
         int(re.search(r"mem_mb=(\d+)", asked)[1]) for rule, asked in jobs if rule == "proteins"
     )
     assert abs(second - 2 * first) <= 1
+
+
+def test_writing_the_calls_of_a_large_proteome_asks_for_no_more_memory(best, tmp_path):
+    project = best.copy(tmp_path / "copy")
+
+    def asked():
+        output = project.run("results/predictions/in.tsv", "--dry-run", "--force")
+        return re.search(r"mem_mb=(\d+)", dict(requests(output))["predictions"])[1]
+
+    before = asked()
+    os.truncate(project.results / "predictions/shards/in/0.scored.zip", 250 * 2**20)
+    assert asked() == before
