@@ -38,7 +38,7 @@ STAGE_NAMES = {
 DESCRIPTIONS = {
     "blast": "copies the terms of the best alignment hit",
     "flat": "a network that predicts each term on its own, with no use of the ontology",
-    "weighted": "the flat network, with a greater weight on the positives of rare terms",
+    "weighted": "the flat network, with a greater weight on the loss of rare terms",
     "bayesian": "a network that predicts each term given its parents, and multiplies down the "
     "ontology",
     "similarity_bayes": "multiplies a term's prior odds by a likelihood ratio for each similar "
