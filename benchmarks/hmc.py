@@ -47,7 +47,7 @@ def main(data: Path, work: Path, arguments: list[str]) -> None:
         name = train.name.partition(".")[0]
         micro, calls, rates = run(train, work / name, arguments)
         pooled[name] = {
-            row.model: f"{row.value:.3f}" + f" ± {row.sd:.3f}" * (row.seeds > 1)
+            row.model: f"{row.value:.3f}" + (f" ± {row.sd:.3f}" if row.seeds > 1 else "")
             for row in micro.query("metric == 'ap'").itertuples()
         }
         both = pd.concat([calls, rates]).query("metric in ('f1', 'optimal', 'ap')")

@@ -13,6 +13,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -56,7 +57,7 @@ def measure(config: Path, folder: Path) -> Iterator[tuple[str, ...]]:
         predict = {"model": str(model), "proteomes": [str(fasta)], "formats": ["tsv"]}
         settings.write_text(json.dumps({"predict": predict}))
         run = workflow(work, settings)
-        before, finished = timed(lambda run=run, work=work: scored_before_a_kill(run, work))
+        before, finished = timed(partial(scored_before_a_kill, run, work))
         command(*run, "--unlock")
         after, memory = command(*run)
         twice = sum(path.stat().st_mtime != written for path, written in finished.items())
